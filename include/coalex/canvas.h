@@ -1,0 +1,67 @@
+/* A rectangle of character cells. Drawing is clipped to it, so any size is safe. */
+#pragma once
+
+#include "coalex/text.h"
+
+typedef enum {
+    ROLE_TEXT,
+    ROLE_DIM,
+    ROLE_STRONG,
+    ROLE_KEY,
+    ROLE_SELECTED,
+    ROLE_USED,
+    ROLE_USED_ODD, /* every other lane, so that neighbours stand apart */
+    ROLE_WASTED,
+    ROLE_REUSED,
+    ROLE_CURSOR,
+    ROLE_MEASURED,
+    ROLE_ERROR,
+    ROLE_COUNT,
+} Role;
+
+typedef struct {
+    int colour;       /* of xterm's 256, or -1 for the terminal's own */
+    int basic_colour; /* of the 8, or -1 */
+    const char *rgb;  /* the same colour, for SVG */
+    bool bold, reverse;
+} RoleStyle;
+
+extern const RoleStyle role_styles[ROLE_COUNT];
+
+typedef struct {
+    wchar_t glyph; /* 0 in the right half of a wide character */
+    Role role;
+} Cell;
+
+/* A window onto cells, passed by value. */
+typedef struct {
+    Cell *cells;
+    int width, height, pitch;
+} Canvas;
+
+/* Blank. Without memory it has no cells and no size. */
+Canvas canvas_new(int width, int height);
+void canvas_free(Canvas canvas);
+Canvas canvas_part(Canvas canvas, int x, int y, int width, int height);
+/* Cuts rows off the top of `rest`, or columns off its left, and returns them. */
+Canvas canvas_take_rows(Canvas *rest, int rows);
+Canvas canvas_take_columns(Canvas *rest, int columns);
+/* Without the blank rows at the bottom. */
+Canvas canvas_trimmed(Canvas canvas);
+Cell canvas_cell(Canvas canvas, int x, int y);
+
+void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph);
+void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count);
+/* Returns the column after the text. Text that is cut off ends in a mark. */
+int canvas_print(Canvas canvas, int x, int y, Role role, const char *format, ...) PRINTF_LIKE(5);
+/* Ends the text before column `end`, and returns the column where it starts. */
+int canvas_print_right(Canvas canvas, int end, int y, Role role, const char *text);
+/* Fills lines word by word from the top, and returns how many the text needs. */
+int canvas_wrap(Canvas canvas, Role role, const char *text);
+/* Draws a rule with a title along the top, and returns the canvas below it. */
+Canvas canvas_heading(Canvas canvas, Role role, const char *title);
+
+/* A stand-in for terminals without UTF-8. */
+wchar_t glyph_in_ascii(wchar_t glyph);
+void canvas_write_text(FILE *out, Canvas canvas, bool ascii);
+void canvas_write_svg(FILE *out, Canvas canvas);

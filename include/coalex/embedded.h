@@ -1,0 +1,18 @@
+/* The files under kernels/, built into the program. */
+#pragma once
+
+#include "coalex/text.h"
+
+typedef struct {
+    const char *path; /* below kernels/ */
+    const char *text;
+} EmbeddedFile;
+
+/* Sorted by path, and ended by an entry without one. */
+extern const EmbeddedFile embedded_files[];
+
+/* NULL if there is no such file. */
+const char *embedded_text(const char *path);
+
+/* The gallery's pattern number `index`, or false past the last. */
+bool gallery_entry(int index, Word *name, const char **text);

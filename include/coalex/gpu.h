@@ -1,0 +1,76 @@
+/* Measuring on a GPU. The work runs in a child process, and no call here waits for it. */
+#pragma once
+
+#include "coalex/evaluate.h"
+#include "coalex/hardware.h"
+
+typedef struct {
+    double time_us;      /* the median launch */
+    double useful_bytes; /* of one launch: active lanes times width, exactly */
+    double noise;        /* relative spread of the launches, as a standard deviation */
+    double uncertainty;  /* relative half-width of the median's 95% interval */
+    int launches;
+    int spilled_bytes; /* of each thread's registers, to local memory */
+    bool settled;      /* no better figure will follow */
+} Timing;
+
+double timing_gbps(const Timing *timing);
+
+typedef enum {
+    GPU_READY,       /* `hardware` is known */
+    GPU_UNAVAILABLE, /* nothing can be measured; `error` says what is missing */
+    GPU_TIMED,       /* a first or better `timing` of the newest request */
+    GPU_TOO_LARGE,   /* the newest request needs more than `hardware.free_bytes` */
+    GPU_FAILED,      /* the newest request failed */
+    GPU_RESTARTED,   /* the process died, as `error` says, and another has taken over */
+} GpuEventKind;
+
+typedef struct {
+    GpuEventKind kind;
+    Hardware hardware;
+    Timing timing;
+    Error error;
+} GpuEvent;
+
+typedef struct {
+    int device;
+    bool once; /* launch each kernel once, as a profiler wants */
+} GpuOptions;
+
+typedef struct Gpu Gpu;
+
+/* NULL without memory. Any other failure arrives as GPU_UNAVAILABLE. */
+Gpu *gpu_start(GpuOptions options);
+/* Ends the child and waits for it. */
+void gpu_stop(Gpu *gpu);
+
+/* Replaces any earlier request. The launch is copied. */
+void gpu_measure(Gpu *gpu, const Launch *launch);
+/* Drops the request, and leaves the GPU idle. */
+void gpu_cancel(Gpu *gpu);
+/* Compiles the launch's kernels ahead of need. */
+void gpu_prepare(Gpu *gpu, const Launch *launch);
+/* Drops what gpu_prepare asked for and has not begun. */
+void gpu_forget_prepared(Gpu *gpu);
+
+struct pollfd;
+/* What to poll for before gpu_next_event. Returns true if an event is waiting already. */
+bool gpu_watch(const Gpu *gpu, struct pollfd *watch);
+bool gpu_next_event(Gpu *gpu, GpuEvent *event);
+
+/* The child is the running program started again with this first argument. Its main must then
+ * return gpu_process_main(argv[2]). */
+#define GPU_PROCESS_ARGUMENT "--gpu-process"
+int gpu_process_main(const char *device);
+
+/* What an exported program needs to know about each access. */
+typedef struct {
+    int64_t ends[MAX_ACCESSES]; /* one past the last byte */
+    double runs[MAX_ACCESSES];  /* how often a lane runs it */
+} Extents;
+
+/* Fills in what ranges prove, and NONE for the rest. Returns whether they prove everything. */
+bool extents_prove(Evaluator *evaluator, Extents *extents);
+/* Writes a standalone CUDA program. `command` reproduces it, and goes in a comment. */
+bool export_program(FILE *out, const Launch *launch, const Extents *extents, const char *command,
+                    Error *error);

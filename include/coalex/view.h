@@ -1,0 +1,75 @@
+/* Draws reports into cells. Pure functions of what they are given. */
+#pragma once
+
+#include "coalex/canvas.h"
+#include "coalex/sweep.h"
+
+typedef enum {
+    PANE_RECENT,
+    PANE_ACCESSES,
+    PANE_HISTOGRAM,
+    PANE_LANES,
+    PANE_THREADS,
+    PANE_ANSWER,
+    PANE_COMPARE,
+    PANE_PLOT,
+    PANE_COUNT,
+} PaneId;
+
+typedef struct {
+    Setting setting;
+    Summary summary;
+} Outcome;
+
+/* A list that fills the screen: help, or the gallery. */
+typedef struct {
+    Word name;
+    Phrase text;
+} ListRow;
+
+typedef struct {
+    const char *title;
+    const ListRow *rows; /* one without a name is a heading */
+    int count;
+    int top;            /* the first row shown, if none is selected */
+    int selected;       /* or NONE */
+    const char *detail; /* of the selected row, or NULL */
+} List;
+
+typedef struct {
+    const char *label;
+    const char *text;
+    int cursor; /* in bytes */
+    const char *hint;
+} PromptLine;
+
+/* All that the explorer shows. Pointers may be NULL, but for `report`. */
+typedef struct {
+    const Report *report, *pinned;
+    const Outcome *recent; /* earlier settings, newest first */
+    int recent_count;
+    const Sweep *sweep;
+    const Error *no_gpu; /* why nothing can be measured */
+    int device;
+    int control; /* the selected one */
+    int lane;    /* under the cursor, or NONE */
+    PaneId pane;
+    Overlay overlay;
+    const Error *error;
+    const char *notice;
+    const PromptLine *prompt;
+    const List *list;
+    const char *keys; /* "key action" pairs, two spaces apart */
+} Screen;
+
+void view_screen(Canvas canvas, const Screen *screen);
+/* Whether the pane has something to show. */
+bool pane_available(const Screen *screen, PaneId pane);
+/* The largest `top` that still fills a screen of this size. */
+int list_last_top(const List *list, int width, int height);
+
+/* Writes a counted report. `pinned` and `sweep` may be NULL; Markdown includes them. */
+bool document_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
+                     Format format, bool ascii, Error *error);
+/* Writes the points that a sweep has done. */
+bool document_sweep(FILE *out, const Sweep *sweep, Format format, Error *error);

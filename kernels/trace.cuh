@@ -1,0 +1,14 @@
+// Notes the very pointer that the instruction then gets.
+__device__ char *traced(TraceLog *log, int access, char *pointer, bool active) {
+    long long block = ((long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    int thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    unsigned lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    if (active && block == log->block && thread / 32 == log->warp &&
+        log->counts[lane] < TRACE_STEPS) {
+        int step = log->counts[lane]++;
+        log->accesses[lane][step] = access;
+        log->addresses[lane][step] = (unsigned long long)pointer;
+    }
+    return pointer;
+}

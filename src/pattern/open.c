@@ -1,0 +1,93 @@
+/* Where patterns come from: files, standard input and the gallery. */
+#include "coalex/embedded.h"
+#include "coalex/pattern.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *embedded_text(const char *path) {
+    const EmbeddedFile *file = embedded_files;
+    while (file->path && strcmp(file->path, path) != 0)
+        file++;
+    return file->text;
+}
+
+bool gallery_entry(int index, Word *name, const char **text) {
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (sscanf(file->path, "gallery/%63[^.]", name->text) == 1 && index-- == 0) {
+            *text = file->text;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_stream(FILE *in, const char *path, char *text, Error *error) {
+    size_t length = fread(text, 1, MAX_PATTERN_BYTES + 1, in);
+    if (ferror(in))
+        return error_input(error, "cannot read %s: %s", path, strerror(errno));
+    if (memchr(text, '\0', length))
+        return error_input(error, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+    return true;
+}
+
+char *pattern_read_text(const char *path, Error *error) {
+    FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    if (!in) {
+        error_input(error, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *text = calloc(MAX_PATTERN_BYTES + 2, 1);
+    bool read = text ? read_stream(in, path, text, error) : error_no_memory(error);
+    if (in != stdin)
+        fclose(in);
+    if (read)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static Pattern *open_file(const char *path, Error *error) {
+    char *text = pattern_read_text(path, error);
+    char *path_copy = strdupa(path);
+    Pattern *pattern = text ? pattern_parse(text, dirname(path_copy), error) : NULL;
+    free(text);
+    return pattern;
+}
+
+static Pattern *with_origin(Pattern *pattern, const char *origin, Error *error) {
+    if (!pattern || (pattern->origin = strdup(origin)))
+        return pattern;
+    pattern_free(pattern);
+    error_no_memory(error);
+    return NULL;
+}
+
+Pattern *gallery_open_pattern(const char *name, Error *error) {
+    Suggestion suggestion = {.typed = name};
+    Phrase hint = phrase_format("; 'coalex list' shows the built-in ones");
+    Word entry;
+    const char *text = NULL;
+    for (int i = 0; gallery_entry(i, &entry, &text); i++) {
+        if (strcmp(entry.text, name) == 0)
+            return with_origin(pattern_parse(text, ".", error), name, error);
+        int before = suggestion.nearest ? suggestion.distance : INT32_MAX;
+        suggestion_offer(&suggestion, entry.text);
+        if (suggestion.nearest && suggestion.distance < before)
+            hint = suggestion_phrase(&suggestion);
+    }
+    error_input(error, "no file or built-in pattern is named '%s'%s", name, hint.text);
+    return NULL;
+}
+
+Pattern *pattern_open(const char *name, Error *error) {
+    struct stat status;
+    if (strcmp(name, "-") == 0)
+        return open_file(name, error);
+    if (strchr(name, '/') || (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)))
+        return with_origin(open_file(name, error), name, error);
+    return gallery_open_pattern(name, error);
+}

@@ -1,0 +1,138 @@
+#include "parser.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+typedef struct {
+    const char *name;
+    int size;
+    bool floating, has_vectors;
+} Scalar;
+
+static const Scalar scalars[] = {
+    {"char", 1, false, true},
+    {"uchar", 1, false, true},
+    {"short", 2, false, true},
+    {"ushort", 2, false, true},
+    {"int", 4, false, true},
+    {"uint", 4, false, true},
+    {"long", 8, false, true},
+    {"ulong", 8, false, true},
+    {"longlong", 8, false, true},
+    {"ulonglong", 8, false, true},
+    {"float", 4, true, true},
+    {"double", 8, true, true},
+    {"bool", 1, false, false},
+    {"size_t", 8, false, false},
+    {"ptrdiff_t", 8, false, false},
+    {"int8_t", 1, false, false},
+    {"uint8_t", 1, false, false},
+    {"int16_t", 2, false, false},
+    {"uint16_t", 2, false, false},
+    {"int32_t", 4, false, false},
+    {"uint32_t", 4, false, false},
+    {"int64_t", 8, false, false},
+    {"uint64_t", 8, false, false},
+    {"half", 2, true, false},
+    {"half2", 4, true, false},
+    {"__half", 2, true, false},
+    {"__half2", 4, true, false},
+    {"__nv_bfloat16", 2, true, false},
+    {"__nv_bfloat162", 4, true, false},
+    {"cuComplex", 8, true, false},
+    {"cuDoubleComplex", 16, true, false},
+};
+
+/* Finds `float` in float or float3, and gives the number of components. */
+static const Scalar *find_scalar(Token token, int *components) {
+    for (int i = 0; i < COUNT_OF(scalars) && token.kind == TOKEN_NAME; i++) {
+        Token stem = token;
+        stem.length--;
+        int last = token.start[stem.length] - '0';
+        bool vector = scalars[i].has_vectors && last >= 1 && last <= 4;
+        *components = vector ? last : 1;
+        if (token_is(vector ? stem : token, scalars[i].name))
+            return &scalars[i];
+    }
+    return NULL;
+}
+
+static bool is_one_of(Token token, const char *const *words) {
+    while (*words && !token_is(token, *words))
+        words++;
+    return *words != NULL;
+}
+
+bool parse_integer_type(Lexer *lexer) {
+    static const char *const others[] = {"const",  "constexpr", "static",  "auto",
+                                         "signed", "unsigned",  "ssize_t", NULL};
+    for (bool found = false;; found = true) {
+        int components = 0;
+        const Scalar *scalar = find_scalar(lexer->token, &components);
+        if (!is_one_of(lexer->token, others) && !(scalar && !scalar->floating && components == 1))
+            return found;
+        lexer_take(lexer);
+    }
+}
+
+/* bytes = "bytes" "(" constant "," constant ")" */
+static bool parse_bytes(Parser *parser, Access *access) {
+    return parser_expect(parser, "(") &&
+           (access->size = parse_constant(parser, 0, "a size")) != NONE &&
+           parser_expect(parser, ",") &&
+           (access->align = parse_constant(parser, 0, "an alignment")) != NONE &&
+           parser_expect(parser, ")");
+}
+
+/* Reads the likes of `unsigned long long int` and returns the size, or 0 if there is none. */
+static int parse_integer_words(Lexer *lexer, Phrase *spelling) {
+    static const char *const words[] = {"signed", "unsigned", "char", "short", "int", "long", NULL};
+    int size = 0;
+    while (is_one_of(lexer->token, words)) {
+        Token word = lexer_take(lexer);
+        phrase_append(spelling, "%s%s", size ? " " : "", token_word(word).text);
+        int components = 0;
+        const Scalar *scalar = find_scalar(word, &components);
+        if (size == 0 || size == 4)
+            size = scalar ? scalar->size : 4;
+    }
+    return size;
+}
+
+static bool unknown_type(Parser *parser) {
+    Token token = parser->lexer.token;
+    Lexer ahead = parser->lexer;
+    lexer_take(&ahead);
+    if (token.kind != TOKEN_NAME || token_is(ahead.token, "[") || token_is(ahead.token, "@"))
+        return parser_expected(parser, "a type such as float");
+    Word typed = token_word(token);
+    Suggestion suggestion = {.typed = typed.text};
+    for (int i = 0; i < COUNT_OF(scalars); i++)
+        suggestion_offer(&suggestion, scalars[i].name);
+    return error_at(parser->error, token.place, "unknown type '%s'%s", typed.text,
+                    suggestion.nearest ? suggestion_phrase(&suggestion).text
+                                       : "; write a struct as bytes(SIZE, ALIGN)");
+}
+
+/* type = bytes | C integer words | scalar | vector */
+bool parse_element_type(Parser *parser, Access *access) {
+    lexer_accept(&parser->lexer, "const");
+    if (lexer_accept(&parser->lexer, "bytes"))
+        return parse_bytes(parser, access);
+    Phrase spelling = {0};
+    int size = parse_integer_words(&parser->lexer, &spelling), align = size;
+    if (size == 0) {
+        int components = 0;
+        const Scalar *scalar = find_scalar(parser->lexer.token, &components);
+        if (!scalar)
+            return unknown_type(parser);
+        phrase_append(&spelling, "%s", token_word(lexer_take(&parser->lexer)).text);
+        access->floating = scalar->floating;
+        size = scalar->size * components;
+        align = components == 3 ? scalar->size : MIN(size, 16);
+    }
+    text_clean_line(access->type, sizeof access->type, spelling.text);
+    access->size = parser_add_number(parser, size);
+    access->align = parser_add_number(parser, align);
+    return access->align != NONE;
+}

@@ -1,0 +1,64 @@
+/* A setting as pattern text, to save or edit. */
+#include "coalex/setting.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Writes a pattern's text from start to end, with changes on the way. */
+typedef struct {
+    const Setting *setting;
+    FILE *out;
+    int copied; /* bytes of the original that are done */
+} Rewriter;
+
+static void copy_until(Rewriter *rewriter, int offset) {
+    const char *text = rewriter->setting->pattern->text;
+    fwrite(text + rewriter->copied, 1, (size_t)(offset - rewriter->copied), rewriter->out);
+    rewriter->copied = offset;
+}
+
+/* A chosen value goes first in its param's list, and so becomes the default. */
+static void rewrite_param(Rewriter *rewriter, int index) {
+    const Setting *setting = rewriter->setting;
+    const Param *param = &setting->pattern->params[index];
+    int64_t value = setting->params.values[index], initial = 0;
+    if (!setting->params.given[index] ||
+        (pattern_values(setting->pattern, &setting->params, param->choices, 1, &initial,
+                        &(Error){0}) &&
+         initial == value))
+        return;
+    copy_until(rewriter, param->choices_from);
+    fprintf(rewriter->out, "%" PRId64 ", ", value);
+}
+
+static void rewrite_modes(Rewriter *rewriter, const Access *access) {
+    Bindings bindings = setting_bindings(rewriter->setting);
+    copy_until(rewriter, access->index_to + 1);
+    if (access->op == OP_LOAD && access->cache == NONE && bindings.cache != CACHE_DEFAULT)
+        fprintf(rewriter->out, " cache %s", cache_modes[bindings.cache].name);
+    if (access->op == OP_LOAD && access->prefetch == NONE && bindings.prefetch > 0)
+        fprintf(rewriter->out, " prefetch %d", bindings.prefetch);
+}
+
+char *setting_pattern_text(const Setting *setting, const Hardware *hardware, Error *error) {
+    const Pattern *pattern = setting->pattern;
+    if (!pattern) {
+        Sizing sizing = knobs_sizing(&setting->knobs, hardware);
+        return knobs_pattern_text(&setting->knobs, &sizing, error);
+    }
+    TextBuffer buffer;
+    if (!text_buffer_begin(&buffer, error))
+        return NULL;
+    Rewriter rewriter = {setting, buffer.out, 0};
+    for (int param = 0, access = 0;
+         param < pattern->param_count || access < pattern->access_count;) {
+        if (access == pattern->access_count ||
+            (param < pattern->param_count &&
+             pattern->params[param].choices_from < pattern->accesses[access].index_from))
+            rewrite_param(&rewriter, param++);
+        else
+            rewrite_modes(&rewriter, &pattern->accesses[access++]);
+    }
+    copy_until(&rewriter, (int)strlen(pattern->text));
+    return text_buffer_end(&buffer, error);
+}

@@ -1,0 +1,72 @@
+#include "coalex/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+Word word_format(const char *format, ...) {
+    Word word;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word.text, sizeof word.text, format, arguments);
+    va_end(arguments);
+    return word;
+}
+
+Phrase phrase_format(const char *format, ...) {
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+void phrase_append(Phrase *phrase, const char *format, ...) {
+    size_t used = strlen(phrase->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
+    va_end(arguments);
+}
+
+Word word_bytes(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    int unit = 0;
+    for (; bytes >= 1023.5 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1024;
+    return word_format("%.*g %s", bytes >= 999.5 ? 4 : 3, bytes, units[unit]);
+}
+
+Word word_count(double count) {
+    char digits[40];
+    int length = snprintf(digits, sizeof digits, "%.0f", fmin(count, 1e30));
+    Word word = {0};
+    for (int from = 0, to = 0; from < length; from++) {
+        if (from > 0 && (length - from) % 3 == 0)
+            word.text[to++] = ',';
+        word.text[to++] = digits[from];
+    }
+    return word;
+}
+
+Word word_plural(double count, const char *noun) {
+    return word_format("%s %s%s", word_count(count).text, noun, round(count) == 1 ? "" : "s");
+}
+
+Word word_percent(double fraction) {
+    double percent = round(1000 * fraction) / 10;
+    return word_format("%.*f%%", percent == round(percent) || percent > 100 ? 0 : 1, percent);
+}
+
+Word word_figure(double value) {
+    return word_format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
+}
+
+Word word_duration(double microseconds) {
+    if (microseconds < 999.5)
+        return word_format("%s us", word_figure(microseconds).text);
+    if (microseconds < 999500)
+        return word_format("%s ms", word_figure(microseconds / 1e3).text);
+    return word_format("%s s", word_figure(microseconds / 1e6).text);
+}
