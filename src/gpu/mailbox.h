@@ -1,0 +1,17 @@
+/* The GPU process's thread that takes orders. It also ends the process when coalex has gone, or
+ * when a kernel must be stopped, for which CUDA has no other means. */
+#pragma once
+
+#include "compiler.h"
+#include "protocol.h"
+
+typedef struct Mailbox Mailbox;
+
+/* Lives until the process ends. NULL if it cannot start. */
+Mailbox *mailbox_open(Compiler *compiler);
+/* Waits for the newest order to measure. False once coalex has gone. */
+bool mailbox_take(Mailbox *mailbox, Order *order);
+/* Whether the order last taken has been replaced. */
+bool mailbox_has_news(Mailbox *mailbox);
+/* A Run's on_wait. */
+void mailbox_note_wait(void *mailbox, bool waiting);

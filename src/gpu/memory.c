@@ -1,0 +1,94 @@
+/* The device's pool of buffers, and its copies of tables. */
+#include "device.h"
+
+#include "coalex/hash.h"
+#include "plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define DRIVER_HEADROOM (64 * MIB) /* for modules and local memory */
+#define GROWTH_SLACK (32 * MIB)    /* so that a larger offset needs no new pool */
+
+/* Not a power of two, so that data in the wrong place looks different. */
+enum { SEED_BYTES = 256 * 1021 };
+
+bool device_count_memory(Device *device, Error *error) {
+    size_t free_bytes = 0, total_bytes = 0;
+    if (!driver_succeeded(driver.cuMemGetInfo_v2(&free_bytes, &total_bytes), "counting memory",
+                          error))
+        return false;
+    device->hardware.free_bytes =
+        device->pool_bytes + MAX((int64_t)free_bytes - DRIVER_HEADROOM, 0);
+    return true;
+}
+
+static bool fill_pool(const Device *device, Error *error) {
+    int64_t *seed = malloc(SEED_BYTES);
+    if (!seed)
+        return error_no_memory(error);
+    for (int i = 0; i < SEED_BYTES / (int)sizeof *seed; i++)
+        seed[i] = hash63(i) | 0x0101010101010101;
+    int64_t filled = MIN(SEED_BYTES, device->pool_bytes);
+    CUresult result = driver.cuMemcpyHtoD_v2(device->pool, seed, (size_t)filled);
+    free(seed);
+    for (; filled < device->pool_bytes && result == CUDA_SUCCESS; filled *= 2)
+        result = driver.cuMemcpyDtoD_v2(device->pool + (CUdeviceptr)filled, device->pool,
+                                        (size_t)MIN(filled, device->pool_bytes - filled));
+    return driver_succeeded(result, "filling the buffers", error);
+}
+
+bool device_reserve(Device *device, double bytes, bool *fits, Error *error) {
+    *fits = true;
+    if (bytes <= (double)device->pool_bytes)
+        return true;
+    if (!device_count_memory(device, error))
+        return false;
+    *fits = bytes <= (double)device->hardware.free_bytes;
+    if (!*fits)
+        return true;
+    if (device->pool)
+        driver.cuMemFree_v2(device->pool);
+    int64_t wanted =
+        (int64_t)bytes < GIB ? (int64_t)bytes : roundup((int64_t)bytes - GROWTH_SLACK, GIB);
+    device->pool = 0;
+    device->pool_bytes = MIN(wanted + GROWTH_SLACK, device->hardware.free_bytes);
+    CUresult result = driver.cuMemAlloc_v2(&device->pool, (size_t)device->pool_bytes);
+    if (result == CUDA_SUCCESS)
+        return fill_pool(device, error);
+    device->pool_bytes = 0;
+    device->hardware.free_bytes = (int64_t)(bytes / 2); /* another process took it meanwhile */
+    *fits = false;
+    return result == CUDA_ERROR_OUT_OF_MEMORY || driver_succeeded(result, "allocating", error);
+}
+
+static bool upload_table(const Table *table, CUdeviceptr *copy, Error *error) {
+    size_t count = (size_t)table->count;
+    int32_t *narrow = table_is_wide(table) ? NULL : calloc(count, sizeof *narrow);
+    if (!narrow && !table_is_wide(table))
+        return error_no_memory(error);
+    for (size_t i = 0; narrow && i < count; i++)
+        narrow[i] = (int32_t)table->entries[i];
+    size_t bytes = count * (narrow ? sizeof *narrow : sizeof *table->entries);
+    CUresult result = driver.cuMemAlloc_v2(copy, bytes);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuMemcpyHtoD_v2(*copy, narrow ? (void *)narrow : table->entries, bytes);
+    free(narrow);
+    return driver_succeeded(result, "copying a table to the GPU", error);
+}
+
+bool device_upload_tables(Device *device, const Pattern *pattern, Error *error) {
+    for (int i = 0; i < pattern->table_count; i++) {
+        if (device->tables[i] && device->table_digests[i] == pattern->tables[i].digest)
+            continue;
+        if (device->tables[i])
+            driver.cuMemFree_v2(device->tables[i]);
+        device->tables[i] = 0;
+        device->table_digests[i] = 0;
+        if (!upload_table(&pattern->tables[i], &device->tables[i], error))
+            return false;
+        device->table_digests[i] = pattern->tables[i].digest;
+    }
+    return true;
+}

@@ -1,0 +1,93 @@
+/* The GPU process: measures the newest order, then leaves the GPU idle. */
+#include "mailbox.h"
+#include "run.h"
+#include "samples.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Device device;
+    Mailbox *mailbox;
+    Pattern *table_owner; /* the last pattern with tables, kept so that they are read once */
+    Order order;
+} Process;
+
+static void send_event(const Process *process, GpuEvent event, bool leaving) {
+    event.hardware = process->device.hardware;
+    reply_send(&(Reply){process->order.id, leaving, event});
+}
+
+static bool time_launches(Process *process, Run *run, Error *error) {
+    Samples samples = {0};
+    if (!run_time(run, 1, &samples.warm_up_us, error))
+        return false;
+    while (!mailbox_has_news(process->mailbox)) {
+        Timing timing = samples_timing(&samples);
+        timing.useful_bytes = run->layout.useful_bytes;
+        timing.spilled_bytes = run_spilled_bytes(run);
+        timing.settled |= process->order.once;
+        if (samples.count > 0 || timing.settled)
+            send_event(process, (GpuEvent){.kind = GPU_TIMED, .timing = timing}, false);
+        if (timing.settled)
+            break;
+        int batch = samples_next_batch(&samples);
+        if (!run_time(run, batch, samples.times_us + samples.count, error))
+            return false;
+        samples.count += batch;
+    }
+    return true;
+}
+
+static Pattern *parse_order(Process *process, Error *error) {
+    const Order *order = &process->order;
+    if (order->tables_digest == 0)
+        return pattern_parse(order->text, order->directory, error);
+    if (!process->table_owner || tables_digest(process->table_owner) != order->tables_digest) {
+        pattern_free(process->table_owner);
+        process->table_owner = pattern_parse(order->text, order->directory, error);
+    }
+    if (!process->table_owner)
+        return NULL;
+    if (tables_digest(process->table_owner) == order->tables_digest)
+        return pattern_parse_beside(order->text, process->table_owner, error);
+    error_input(error, "a table's file has changed since it was read; open the pattern again");
+    return NULL;
+}
+
+/* Returns false after a failure that may have spoiled the CUDA context for good. */
+static bool carry_out(Process *process) {
+    GpuEvent failure = {0};
+    Run run = {
+        .device = &process->device, .on_wait = mailbox_note_wait, .context = process->mailbox};
+    Pattern *pattern = parse_order(process, &failure.error);
+    Launch *launch = pattern ? launch_new(pattern, &process->order.bindings, &failure.error) : NULL;
+    bool done = launch && run_prepare(&run, launch, KERNEL_TIMED, &failure.error) &&
+                time_launches(process, &run, &failure.error) &&
+                device_count_memory(&process->device, &failure.error);
+    bool healthy = done || failure.error.bad_input;
+    failure.kind = run.too_large ? GPU_TOO_LARGE : GPU_FAILED;
+    if (!done)
+        send_event(process, failure, !healthy);
+    run_release(&run);
+    launch_free(launch);
+    pattern_free(pattern);
+    return healthy;
+}
+
+int gpu_process_main(const char *device) {
+    static Process process;
+    GpuEvent greeting = {.kind = GPU_UNAVAILABLE};
+    Compiler *compiler = compiler_new();
+    if (!compiler || !(process.mailbox = mailbox_open(compiler)))
+        error_no_memory(&greeting.error);
+    else if (device_open(&process.device, (int)strtol(device, NULL, 10), compiler, &greeting.error))
+        greeting.kind = GPU_READY;
+    send_event(&process, greeting, greeting.kind != GPU_READY);
+    bool healthy = greeting.kind == GPU_READY;
+    while (healthy && mailbox_take(process.mailbox, &process.order))
+        healthy = carry_out(&process);
+    if (healthy)
+        device_close(&process.device);
+    /* Not exit: its handlers would pull NVRTC from under the threads that compile. */
+    _Exit(healthy ? EXIT_SUCCESS : EXIT_FAILURE);
+}

@@ -1,0 +1,16 @@
+#include "protocol.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+uint64_t tables_digest(const Pattern *pattern) {
+    uint64_t digest = 0;
+    for (int i = 0; i < pattern->table_count; i++)
+        digest = digest * 0x100000001B3 + pattern->tables[i].digest + 1;
+    return digest;
+}
+
+bool reply_send(const Reply *reply) {
+    return TEMP_FAILURE_RETRY(send(STDIN_FILENO, reply, sizeof *reply, MSG_NOSIGNAL)) > 0;
+}
