@@ -1,0 +1,93 @@
+cmake_minimum_required(VERSION 3.18)
+project(coalex VERSION 0.1.0 LANGUAGES C)
+
+include(GNUInstallDirs)
+option(BUILD_TESTING "Build the tests and the benchmark" ON)
+option(COALEX_CUDA "Use the CUDA Toolkit, if there is one" ON)
+option(COALEX_STRICT "Treat warnings as errors" OFF)
+option(COALEX_SANITIZE "Build with ASan and UBSan" OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra)
+if(COALEX_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+set(strict_warnings -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wvla -Wundef -Wwrite-strings -Wformat-security -Werror)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(NCURSESW REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# Only the toolkit's headers are used: the driver and NVRTC are opened at run time.
+set(measures OFF)
+if(COALEX_CUDA)
+  find_package(CUDAToolkit QUIET)
+  find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  if(CUDAToolkit_FOUND AND NVRTC_INCLUDE_DIR)
+    set(measures ON)
+  endif()
+endif()
+if(NOT measures)
+  message(STATUS "No CUDA Toolkit: this build draws and counts, but cannot measure")
+endif()
+
+# One library for each folder of src/. doc/architecture.md says which may use which.
+function(coalex_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "${excluded_sources}")
+  add_library(coalex_${name} STATIC ${sources})
+  target_link_libraries(coalex_${name} PUBLIC ${ARGN})
+  if(COALEX_STRICT)
+    target_compile_options(coalex_${name} PRIVATE ${strict_warnings})
+  endif()
+endfunction()
+
+if(measures)
+  set(excluded_sources "/gpu/no_toolkit\\.c$")
+else()
+  set(excluded_sources
+      "/gpu/(compiler|device|driver|library|mailbox|memory|nvrtc_library|process|run)\\.c$")
+endif()
+
+coalex_layer(pattern m)
+coalex_layer(model coalex_pattern)
+coalex_layer(gpu coalex_pattern Threads::Threads ${CMAKE_DL_LIBS})
+coalex_layer(report coalex_model coalex_gpu PkgConfig::JANSSON)
+coalex_layer(view coalex_report)
+coalex_layer(tui coalex_view PkgConfig::NCURSESW)
+coalex_layer(cli coalex_tui)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*)
+add_custom_command(
+  OUTPUT embedded.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.c
+          -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
+  DEPENDS ${kernel_files} src/pattern/embed.cmake
+  VERBATIM)
+target_sources(coalex_pattern PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
+target_include_directories(coalex_pattern PUBLIC include kernels)
+target_compile_definitions(coalex_tui PRIVATE NCURSES_WIDECHAR=1)
+target_compile_definitions(coalex_cli PRIVATE COALEX_VERSION="${PROJECT_VERSION}")
+if(measures)
+  target_include_directories(coalex_gpu SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${NVRTC_INCLUDE_DIR})
+  target_compile_definitions(coalex_gpu PRIVATE TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+add_executable(coalex $<TARGET_OBJECTS:coalex_cli>)
+target_link_libraries(coalex PRIVATE coalex_tui)
+install(TARGETS coalex)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,68 @@
+/* The command line, and the subcommands. */
+#pragma once
+
+#include "coalex/view.h"
+
+enum { MAX_REPEATED_FLAGS = 64 };
+
+typedef enum {
+    FOR_EXPLORE = 1,
+    FOR_MODEL = 2,
+    FOR_RUN = 4,
+    FOR_SWEEP = 8,
+    FOR_EXPORT = 16,
+    FOR_LIST = 32,
+    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT,
+    FOR_ALL = FOR_SETTINGS | FOR_LIST,
+} CommandSet;
+
+typedef struct Options Options;
+
+typedef struct {
+    const char *name; /* empty for the explorer */
+    const char *usage, *help;
+    CommandSet bit;
+    bool (*run)(Options *options, Error *error);
+} Command;
+
+/* Ended by one without a name. */
+extern const Command commands[];
+
+struct Options {
+    const Command *command;
+    const char *pattern_name;
+    const char *knobs[KNOB_COUNT]; /* as typed */
+    const char *sets[MAX_REPEATED_FLAGS], *varies[MAX_REPEATED_FLAGS];
+    int set_count, vary_count;
+    Format format;
+    GpuOptions gpu;
+    bool exact, model_only, ascii, wants_help, wants_version;
+
+    Pattern *pattern; /* these two come from options_load_setting */
+    Setting setting;
+    int signal; /* that ended the command, or 0 */
+};
+
+bool options_parse(Options *options, int argc, char **argv, Error *error);
+bool options_load_setting(Options *options, Error *error);
+void write_help(FILE *out);
+void write_error(const Options *options, const char *context, const Error *error);
+
+bool command_explore(Options *options, Error *error);
+bool command_model(Options *options, Error *error);
+bool command_run(Options *options, Error *error);
+bool command_export(Options *options, Error *error);
+bool command_sweep(Options *options, Error *error);
+bool command_list(Options *options, Error *error);
+
+/* A line on standard error that shows how far long work has got, if that is a terminal. */
+typedef struct {
+    double next_seconds;
+    bool shown;
+} Progress;
+
+Progress progress_start(void);
+void progress_show(Progress *progress, const char *doing, double share);
+void progress_clear(Progress *progress);
+/* Waits until the GPU process may have an event, or briefly. With `busy`, only looks. */
+void wait_for_gpu(const Gpu *gpu, bool busy);

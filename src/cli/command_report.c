@@ -1,0 +1,67 @@
+/* The subcommands that are about one setting. */
+#include "cli.h"
+
+#include "coalex/tui.h"
+
+/* Counts while the GPU, if there is one, measures. */
+static bool complete(Report *report, Gpu *gpu, Error *error) {
+    Progress progress = progress_start();
+    if (gpu)
+        report_measure(report, gpu);
+    for (bool counting = true; (counting || report_awaits_gpu(report)) && !report->faulty;) {
+        GpuEvent event;
+        while (gpu && gpu_next_event(gpu, &event))
+            report_note_event(report, gpu, &event);
+        counting = report_count(report);
+        if (counting)
+            progress_show(&progress, "Counting", census_progress(report->taker));
+        else if (report_awaits_gpu(report))
+            wait_for_gpu(gpu, false);
+    }
+    progress_clear(&progress);
+    *error = report->error;
+    return !report->faulty;
+}
+
+static bool print_report(const Options *options, Gpu *gpu, bool must_measure, Error *error) {
+    Report *report = report_new(&options->setting, &nominal_hardware, options->exact, error);
+    bool printable = report && complete(report, gpu, error);
+    if (printable && report->state == MEASURE_FAILED) {
+        printable = !must_measure && !error->bad_input;
+        if (printable)
+            write_error(options, "not measured", error);
+    }
+    bool printed = printable && document_report(stdout, report, NULL, NULL, options->format,
+                                                options->ascii, error);
+    report_free(report);
+    return printed;
+}
+
+bool command_model(Options *options, Error *error) {
+    return print_report(options, NULL, false, error);
+}
+
+bool command_run(Options *options, Error *error) {
+    Gpu *gpu = gpu_start(options->gpu);
+    bool done = gpu ? print_report(options, gpu, true, error) : error_no_memory(error);
+    fflush(stdout);
+    gpu_stop(gpu);
+    return done;
+}
+
+bool command_explore(Options *options, Error *error) {
+    Gpu *gpu = gpu_start(options->gpu);
+    TuiOptions tui = {.ascii = options->ascii, .device = options->gpu.device};
+    bool done = !gpu             ? error_no_memory(error)
+                : tui_possible() ? tui_run(&options->setting, gpu, tui, &options->signal, error)
+                                 : print_report(options, gpu, false, error);
+    gpu_stop(gpu);
+    return done;
+}
+
+bool command_export(Options *options, Error *error) {
+    Report *report = report_new(&options->setting, &nominal_hardware, options->exact, error);
+    bool done = report && complete(report, NULL, error) && report_write_cuda(stdout, report, error);
+    report_free(report);
+    return done;
+}

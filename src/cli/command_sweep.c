@@ -1,0 +1,110 @@
+#include "cli.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int signal) {
+    interruption = signal;
+}
+
+typedef struct {
+    const Options *options;
+    Sweep *sweep;
+    bool streams; /* rows are printed as they come */
+    int printed, reported_failures;
+    bool work_failed;
+    Progress progress;
+} Output;
+
+static bool print_new_rows(Output *output, Error *error) {
+    const Sweep *sweep = output->sweep;
+    Format format = output->options->format;
+    if (output->printed == sweep->done)
+        return true;
+    progress_clear(&output->progress);
+    if (output->streams && output->printed == 0)
+        sweep_write_head(stdout, sweep, format);
+    if (output->reported_failures < sweep->failures)
+        write_error(output->options, sweep_point_name(sweep, output->printed).text,
+                    &sweep->last_failure);
+    output->work_failed |= sweep->failures > 0 && !sweep->last_failure.bad_input;
+    output->reported_failures = sweep->failures;
+    bool written =
+        !output->streams || sweep_write_row(stdout, sweep, output->printed, format, error);
+    output->printed++;
+    return written && (fflush(stdout) == 0 ||
+                       error_work(error, "cannot write the output: %s", strerror(errno)));
+}
+
+static bool run_points(Output *output, Gpu *gpu, Error *error) {
+    Sweep *sweep = output->sweep;
+    while (!sweep_finished(sweep) && !interruption) {
+        bool busy = sweep_advance(sweep, gpu);
+        if (!print_new_rows(output, error))
+            return false;
+        progress_show(&output->progress,
+                      word_format("Point %d of %d", MIN(sweep->done + 1, sweep->point_count),
+                                  sweep->point_count)
+                          .text,
+                      (double)sweep->done / sweep->point_count);
+        if (gpu)
+            wait_for_gpu(gpu, busy);
+        for (GpuEvent event; gpu && gpu_next_event(gpu, &event);)
+            sweep_note_event(sweep, gpu, &event);
+    }
+    progress_clear(&output->progress);
+    return true;
+}
+
+/* An interrupted sweep still ends its document, with the rows that it has. */
+static bool run_sweep(Options *options, Sweep *sweep, Gpu *gpu, Error *error) {
+    Output output = {.options = options,
+                     .sweep = sweep,
+                     .streams = options->format != FORMAT_MARKDOWN && options->format != FORMAT_SVG,
+                     .progress = progress_start()};
+    signal(SIGINT, note_interruption);
+    signal(SIGTERM, note_interruption);
+    bool written = run_points(&output, gpu, error);
+    if (written && sweep->done > 0)
+        written = output.streams ? sweep_write_foot(stdout, sweep, options->format, error)
+                                 : document_sweep(stdout, sweep, options->format, error);
+    options->signal = interruption;
+    if (!written)
+        return false;
+    if (sweep->stopped) {
+        *error = sweep->last_failure;
+        return false;
+    }
+    if (output.work_failed)
+        return error_work(error, "%d of %d points failed", sweep->failures, sweep->point_count);
+    return sweep->failures < sweep->point_count ||
+           error_input(error, "no point of the sweep is valid");
+}
+
+static bool add_axes(const Options *options, Sweep *sweep, Error *error) {
+    if (options->vary_count == 0)
+        return error_input(error, "say what to sweep, such as --vary stride=1..32");
+    if (options->format == FORMAT_SVG && options->vary_count > 2)
+        return error_input(error, "a plot shows one or two --vary; use --format csv for more");
+    for (int i = 0; i < options->vary_count; i++)
+        if (!sweep_parse_axis(sweep, options->varies[i], error))
+            return false;
+    return true;
+}
+
+bool command_sweep(Options *options, Error *error) {
+    Sweep *sweep =
+        sweep_new(&options->setting, &nominal_hardware, !options->model_only, options->exact);
+    Gpu *gpu = NULL;
+    bool done =
+        (sweep || error_no_memory(error)) && add_axes(options, sweep, error) &&
+        (options->model_only || (gpu = gpu_start(options->gpu)) || error_no_memory(error)) &&
+        run_sweep(options, sweep, gpu, error);
+    gpu_stop(gpu);
+    sweep_free(sweep);
+    return done;
+}

@@ -1,0 +1,77 @@
+#include "cli.h"
+
+#include "coalex/embedded.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum { EXIT_DONE, EXIT_WORK_FAILED, EXIT_BAD_INPUT };
+
+const Command commands[] = {
+    {"", "[KNOBS | PATTERN]", "open the explorer", FOR_EXPLORE, command_explore},
+    {"model", "[KNOBS | PATTERN]", "count, without a GPU", FOR_MODEL, command_model},
+    {"run", "[KNOBS | PATTERN]", "count and measure", FOR_RUN, command_run},
+    {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
+    {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
+    {"list", "", "list the built-in patterns", FOR_LIST, command_list},
+    {NULL, NULL, NULL, 0, NULL},
+};
+
+bool command_list(Options *options, Error *error) {
+    (void)options;
+    Word name;
+    const char *text = NULL;
+    for (int i = 0; gallery_entry(i, &name, &text); i++) {
+        Pattern *pattern = pattern_parse(text, ".", error);
+        if (!pattern)
+            return false;
+        printf("%-16s %s\n%16s %s\n", name.text, pattern->title, "", pattern->note);
+        pattern_free(pattern);
+    }
+    return true;
+}
+
+void write_error(const Options *options, const char *context, const Error *error) {
+    fputs("coalex: ", stderr);
+    if (context)
+        fprintf(stderr, "%s: ", context);
+    if (error->place.line == 0) {
+        fprintf(stderr, "%s\n", error->message);
+        return;
+    }
+    char name[256];
+    text_clean_line(name, sizeof name, options->pattern_name ? options->pattern_name : "knobs");
+    fprintf(stderr, "%s:%d:%d: %s\n  %s\n  %*s^\n", strcmp(name, "-") == 0 ? "stdin" : name,
+            error->place.line, error->place.column, error->message, error->source_line,
+            error->caret, "");
+}
+
+static bool run(Options *options, int argc, char **argv, Error *error) {
+    if (!options_parse(options, argc, argv, error))
+        return false;
+    if (options->wants_help)
+        write_help(stdout);
+    else if (options->wants_version)
+        puts("coalex " COALEX_VERSION);
+    else if (!options_load_setting(options, error) || !options->command->run(options, error))
+        return false;
+    return options->command->bit == FOR_EXPLORE || (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_work(error, "cannot write the output: %s", strerror(errno));
+}
+
+int main(int argc, char **argv) {
+    Options options = {.ascii = !text_use_utf8()};
+    if (argc == 3 && strcmp(argv[1], GPU_PROCESS_ARGUMENT) == 0)
+        return gpu_process_main(argv[2]);
+    Error error = {0};
+    bool done = run(&options, argc, argv, &error);
+    if (!done)
+        write_error(&options, NULL, &error);
+    pattern_free(options.pattern);
+    if (options.signal) { /* so that a shell sees why */
+        signal(options.signal, SIG_DFL);
+        raise(options.signal);
+    }
+    return done ? EXIT_DONE : error.bad_input ? EXIT_BAD_INPUT : EXIT_WORK_FAILED;
+}

@@ -1,0 +1,193 @@
+#include "cli.h"
+
+#include <getopt.h>
+#include <stddef.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FIRST_FLAG_CODE = 256 };
+
+typedef struct {
+    const char *name, *value, *help;
+    CommandSet commands;
+    bool (*take)(Options *options, const char *value, Error *error); /* NULL for a switch */
+    size_t switch_offset;
+} Flag;
+
+static bool append(const char **list, int *count, const char *value, Error *error) {
+    if (*count == MAX_REPEATED_FLAGS)
+        return error_input(error, "a flag can be repeated at most %d times", MAX_REPEATED_FLAGS);
+    list[(*count)++] = value;
+    return true;
+}
+
+static bool take_set(Options *options, const char *value, Error *error) {
+    return append(options->sets, &options->set_count, value, error);
+}
+
+static bool take_vary(Options *options, const char *value, Error *error) {
+    return append(options->varies, &options->vary_count, value, error);
+}
+
+static bool take_format(Options *options, const char *value, Error *error) {
+    static const char *const names[] = {"text", "json", "csv", "markdown", "svg"};
+    Suggestion suggestion = {.typed = value};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        options->format = (Format)i;
+        if (strcasecmp(value, names[i]) == 0)
+            return true;
+        suggestion_offer(&suggestion, names[i]);
+    }
+    return error_input(
+        error, "format cannot be '%.40s'; valid values are text, json, csv, markdown, svg%s", value,
+        suggestion_phrase(&suggestion).text);
+}
+
+static bool take_device(Options *options, const char *value, Error *error) {
+    int64_t device = 0;
+    if (!pattern_constant(value, &device, error) || device < 0 || device > 1023)
+        return error_input(error, "device cannot be '%.40s'; valid values are GPU numbers from 0",
+                           value);
+    options->gpu.device = (int)device;
+    return true;
+}
+
+#define SWITCH(field) NULL, offsetof(Options, field)
+
+static const Flag flags[] = {
+    {"set", "NAME=E", "give a pattern's param a value", FOR_SETTINGS, take_set, 0},
+    {"vary", "NAME=LIST", "sweep a knob or param: 1,2,4 or 1..32 or 0..64:8 or 1..1024:x2",
+     FOR_SWEEP, take_vary, 0},
+    {"model", NULL, "sweep without a GPU", FOR_SWEEP, SWITCH(model_only)},
+    {"format", "FORMAT", "text, json, csv, markdown or svg", FOR_MODEL | FOR_RUN | FOR_SWEEP,
+     take_format, 0},
+    {"exact", NULL, "count every request, however many", FOR_SETTINGS & ~FOR_EXPLORE,
+     SWITCH(exact)},
+    {"device", "N", "the GPU to measure on (default 0)", FOR_SETTINGS, take_device, 0},
+    {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,
+     SWITCH(gpu.once)},
+    {"ascii", NULL, "draw with ASCII only", FOR_ALL, SWITCH(ascii)},
+    {"help", NULL, "show this help", FOR_ALL, SWITCH(wants_help)},
+    {"version", NULL, "show the version", FOR_ALL, SWITCH(wants_version)},
+};
+
+static Flag flag_at(int index) {
+    if (index < KNOB_COUNT)
+        return (Flag){knob_table[index].name, "VALUE", NULL, FOR_SETTINGS, NULL, 0};
+    return flags[index - KNOB_COUNT];
+}
+
+static bool refuse_for_command(const Options *options, const Flag *flag, Error *error) {
+    Phrase names = {0};
+    for (const Command *command = commands; command->name; command++)
+        if (command->bit & flag->commands && *command->name)
+            phrase_append(&names, "%s%s", *names.text ? ", " : "", command->name);
+    return error_input(error, "--%s does not apply to %s; it is for %s", flag->name,
+                       *options->command->name ? options->command->name : "the explorer",
+                       names.text);
+}
+
+static bool take_flag(Options *options, int index, const char *value, Error *error) {
+    Flag flag = flag_at(index);
+    if (!(flag.commands & options->command->bit))
+        return refuse_for_command(options, &flag, error);
+    if (flag.take)
+        return flag.take(options, value, error);
+    if (index < KNOB_COUNT)
+        options->knobs[index] = value;
+    else
+        *(bool *)((char *)options + flag.switch_offset) = true;
+    return true;
+}
+
+static bool refuse_flag(const char *typed, int code, Error *error) {
+    if (optopt >= FIRST_FLAG_CODE && code != ':')
+        return error_input(error, "--%s takes no value", flag_at(optopt - FIRST_FLAG_CODE).name);
+    if (code == ':') {
+        int index = optopt - FIRST_FLAG_CODE;
+        return error_input(error, "--%s needs a value: %s", flag_at(index).name,
+                           index < KNOB_COUNT ? knob_valid_values((KnobId)index).text
+                                              : flag_at(index).value);
+    }
+    typed += strspn(typed, "-");
+    Word name = word_format("%.*s", (int)strcspn(typed, "="), typed);
+    Suggestion suggestion = {.typed = name.text};
+    for (int i = 0; i < KNOB_COUNT + COUNT_OF(flags); i++)
+        suggestion_offer(&suggestion, flag_at(i).name);
+    if (suggestion.nearest)
+        return error_input(error, "unknown flag '%s'; did you mean --%s?", name.text,
+                           suggestion.nearest);
+    return error_input(error, "unknown flag '%s'; 'coalex --help' lists them", name.text);
+}
+
+/* The first word that is not a flag may name a subcommand. */
+static bool take_words(Options *options, int count, char **words, Error *error) {
+    Suggestion suggestion = {.typed = count > 0 ? words[0] : ""};
+    for (const Command *command = commands + 1; count > 0 && command->name; command++) {
+        suggestion_offer(&suggestion, command->name);
+        if (strcmp(words[0], command->name) == 0)
+            options->command = command;
+    }
+    bool has_command = options->command != commands;
+    int most = has_command + (options->command->bit & FOR_SETTINGS ? 1 : 0);
+    if (!has_command && suggestion.nearest && suggestion.distance <= 2 &&
+        access(words[0], F_OK) != 0)
+        return error_input(error, "no subcommand or file is named '%s'%s", words[0],
+                           suggestion_phrase(&suggestion).text);
+    if (count > most)
+        return error_input(error, "unexpected '%s'; the form is: coalex %s%s%s", words[most],
+                           options->command->name, has_command ? " " : "", options->command->usage);
+    options->pattern_name = count > has_command ? words[has_command] : NULL;
+    return true;
+}
+
+static bool scan_flags(Options *options, int argc, char **argv, bool takes, Error *error) {
+    struct option table[KNOB_COUNT + COUNT_OF(flags) + 1] = {{0}};
+    for (int i = 0; i < KNOB_COUNT + COUNT_OF(flags); i++)
+        table[i] =
+            (struct option){flag_at(i).name, flag_at(i).value ? required_argument : no_argument,
+                            NULL, FIRST_FLAG_CODE + i};
+    optind = 0;
+    for (int code = 0, at = 1; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;
+         at = optind) {
+        options->wants_help |= code == 'h';
+        /* Within a group of short flags, getopt has not moved on yet. */
+        if (code == '?' || code == ':')
+            return refuse_flag(
+                argv[optind == at || argv[optind - 1][0] != '-' ? optind : optind - 1], code,
+                error);
+        if (takes && code != 'h' && !take_flag(options, code - FIRST_FLAG_CODE, optarg, error))
+            return false;
+    }
+    return true;
+}
+
+/* Flags may come before the subcommand, so a first scan only moves the words to the end. */
+bool options_parse(Options *options, int argc, char **argv, Error *error) {
+    options->command = commands;
+    return scan_flags(options, argc, argv, false, error) &&
+           take_words(options, argc - optind, argv + optind, error) &&
+           scan_flags(options, argc, argv, true, error);
+}
+
+void write_help(FILE *out) {
+    fputs("coalex shows how a CUDA warp's accesses fall on memory, and measures the result.\n\n",
+          out);
+    for (const Command *command = commands; command->name; command++)
+        fprintf(
+            out, "  coalex %-38s %s\n",
+            word_format("%s%s%s", command->name, *command->name ? " " : "", command->usage).text,
+            command->help);
+    fputs("\nPATTERN is a .warp file, a name from 'coalex list', or - for standard "
+          "input.\n\nKnobs:\n",
+          out);
+    for (KnobId knob = 0; knob < KNOB_COUNT; knob++)
+        fprintf(out, "  --%-16s %s (default %s)\n%21s%s\n", knob_table[knob].name,
+                knob_table[knob].help, knob_value_text(knob, knob_table[knob].initial).text, "",
+                knob_valid_values(knob).text);
+    fputs("\nOther flags:\n", out);
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        fprintf(out, "  --%-16s %s\n",
+                word_format("%s %s", flag->name, flag->value ? flag->value : "").text, flag->help);
+    fputs("\nExit status: 0 done, 1 the work failed, 2 bad input.\n", out);
+}

@@ -1,0 +1,34 @@
+#include "cli.h"
+
+#include "coalex/clock.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#define QUIET_SECONDS 0.3
+#define UPDATE_SECONDS 0.1
+
+Progress progress_start(void) {
+    return (Progress){.next_seconds = clock_seconds() + QUIET_SECONDS};
+}
+
+void progress_show(Progress *progress, const char *doing, double share) {
+    if (clock_seconds() < progress->next_seconds)
+        return;
+    progress->next_seconds = clock_seconds() + UPDATE_SECONDS;
+    progress->shown = isatty(STDERR_FILENO);
+    if (progress->shown)
+        fprintf(stderr, "\r%-40s\r", word_format("%s: %.0f%%", doing, 100 * share).text);
+}
+
+void progress_clear(Progress *progress) {
+    if (progress->shown)
+        fprintf(stderr, "\r%40s\r", "");
+    progress->shown = false;
+}
+
+void wait_for_gpu(const Gpu *gpu, bool busy) {
+    struct pollfd watch;
+    if (!gpu_watch(gpu, &watch) && !busy)
+        poll(&watch, 1, (int)(1000 * UPDATE_SECONDS));
+}

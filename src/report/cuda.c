@@ -1,0 +1,49 @@
+/* A report as a CUDA program. */
+#include "coalex/report.h"
+
+/* Walking this many takes several seconds. */
+#define MOST_CHECKED_REQUESTS 0x1p26
+
+static void take_extents(const Report *counted, Extents *extents) {
+    for (int i = 0; i < counted->launch->pattern->access_count; i++) {
+        const Tally *tally = &counted->census->accesses[i];
+        if (counted->census->exact)
+            extents->ends[i] = tally->end_byte;
+        if (counted->census->exact || extents->runs[i] == NONE)
+            extents->runs[i] = tally->useful_bytes / counted->launch->forms[i].size;
+    }
+}
+
+/* Ranges ignore predicates, and so may ask for buffers far beyond what the threads use. */
+static bool ranges_suffice(const Report *report, const Extents *extents) {
+    for (int i = 0; i < report->launch->pattern->access_count; i++)
+        if (extents->ends[i] == NONE ||
+            extents->ends[i] / 2 > report->census->accesses[i].end_byte + GIB)
+            return false;
+    return true;
+}
+
+/* The program has no checks, so every thread that ranges cannot vouch for is run here first. */
+static bool check_every_thread(const Report *report, Extents *extents, Error *error) {
+    if (report->census->total.requests > MOST_CHECKED_REQUESTS)
+        return error_input(error,
+                           "an export must check all %s requests, and the limit is %s. Use a "
+                           "smaller launch, or keep each index in range with min and max",
+                           word_count(report->census->total.requests).text,
+                           word_count(MOST_CHECKED_REQUESTS).text);
+    Report *exact = report_new(&report->setting, &report->hardware, true, error);
+    bool checked = exact && report_count_all(exact, error);
+    if (checked)
+        take_extents(exact, extents);
+    report_free(exact);
+    return checked;
+}
+
+bool report_write_cuda(FILE *out, const Report *report, Error *error) {
+    Extents extents;
+    extents_prove(report->evaluator, &extents);
+    take_extents(report, &extents);
+    return (ranges_suffice(report, &extents) || check_every_thread(report, &extents, error)) &&
+           export_program(out, report->launch, &extents,
+                          setting_command(&report->setting, "export", NULL).text, error);
+}

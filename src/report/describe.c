@@ -1,0 +1,139 @@
+/* A report's setting and position in words, as code, and as a command. */
+#include "coalex/embedded.h"
+#include "coalex/print.h"
+#include "coalex/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The mapping's lets, last first: "i = ..., row = ...". */
+static void append_definitions(Phrase *code, const Launch *launch) {
+    const Pattern *pattern = launch->pattern;
+    const char *lead = "  // ";
+    for (int i = pattern->statement_count - 1; pattern->statements[i].kind != STATEMENT_LOOP; i--) {
+        const Statement *let = &pattern->statements[i];
+        if (let->kind == STATEMENT_LET && !launch_is_fixed(launch, let->node)) {
+            phrase_append(
+                code, "%s%s = %s", lead, let->name,
+                expression_simplified(launch, pattern->nodes[let->node].operands[0]).text);
+            lead = ", ";
+        }
+    }
+}
+
+static Phrase knob_code(const Report *report) {
+    const Launch *launch = report->launch;
+    const Access *access = &launch->pattern->accesses[0];
+    Phrase index = expression_simplified(launch, access->index), code = {0};
+    if (!launch_is_fixed(launch, access->predicate))
+        phrase_append(&code, "if (%s) ", expression_simplified(launch, access->predicate).text);
+    Word type = *access->type ? word_format("%s", access->type)
+                              : word_format("struct%d", launch->forms[0].size);
+    if (launch->pattern->access_count > 1)
+        phrase_append(&code, "b[%s] = a[%s];", index.text, index.text);
+    else if (access->op == OP_LOAD)
+        phrase_append(&code, "%s x = a[%s];", type.text, index.text);
+    else
+        phrase_append(&code, "a[%s] = x;", index.text);
+    append_definitions(&code, launch);
+    return code;
+}
+
+Phrase report_code(const Report *report) {
+    if (report->generated)
+        return knob_code(report);
+    const Pattern *pattern = report->launch->pattern;
+    const Access *access = &pattern->accesses[report->position.access];
+    Phrase code;
+    text_clean_line(
+        code.text, sizeof code.text,
+        phrase_format("%.*s", access->to - access->from, pattern->text + access->from).text);
+    return code;
+}
+
+static void append_item(Phrase *list, Word item) {
+    phrase_append(list, "%s%s", *list->text ? ", " : "", item.text);
+}
+
+static Word block_name(const Launch *launch, int64_t block) {
+    int64_t index[3];
+    launch_block_index(launch, block, index);
+    if (launch->grid[2] > 1)
+        return word_format("block (%" PRId64 ",%" PRId64 ",%" PRId64 ")", index[0], index[1],
+                           index[2]);
+    if (launch->grid[1] > 1)
+        return word_format("block (%" PRId64 ",%" PRId64 ")", index[0], index[1]);
+    return word_format("block %" PRId64, block);
+}
+
+Phrase report_whereabouts(const Report *report) {
+    const Launch *launch = report->launch;
+    const Position *position = &report->position;
+    const Access *access = &launch->pattern->accesses[position->access];
+    Phrase where = {0};
+    int64_t block = position->warp / launch->block_warps;
+    if (block > 0 || !report->generated)
+        append_item(&where, block_name(launch, block));
+    if (report->generated && launch->pattern->access_count > 1)
+        append_item(&where, word_format("%s", memory_op_names[access->op]));
+    evaluator_request_at(report->evaluator, position, &(Request){0}, NULL, &(Error){0});
+    int lane = report->request.active ? __builtin_ctz(report->request.active) : 0;
+    for (int level = 0; level < access->depth; level++) {
+        const Statement *loop = &launch->pattern->statements[access->loops[level]];
+        if (report->turn_counts[level] > 1)
+            append_item(&where, word_format("%s=%" PRId64, loop->name,
+                                            evaluator_value(report->evaluator, loop->node, lane)));
+    }
+    int pieces = launch->forms[position->access].pieces;
+    if (pieces > 1)
+        append_item(&where, word_format("part %d/%d", position->piece + 1, pieces));
+    return where;
+}
+
+Word report_footprint(const Report *report) {
+    static const char *const homes[] = {"L1", "L2", "DRAM"};
+    if (!report->generated && !report->census)
+        return (Word){0};
+    double bytes = report->generated ? (double)report->sizing.span_bytes
+                                     : census_touched_bytes(report->census, report->launch);
+    return word_format("%s%s in %s", report->sizing.squeezed ? "only " : "", word_bytes(bytes).text,
+                       homes[report_home(report)]);
+}
+
+bool pattern_is_built_in(const Pattern *pattern) {
+    const char *text = pattern->origin
+                           ? embedded_text(phrase_format("gallery/%s.warp", pattern->origin).text)
+                           : NULL;
+    return text && strcmp(text, pattern->text) == 0;
+}
+
+static void append_shell_word(Phrase *command, const char *raw) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+    char word[256];
+    text_clean_line(word, sizeof word, raw);
+    bool quoted = word[strspn(word, plain)] != '\0';
+    phrase_append(command, " %s%s", quoted ? "'" : "", word[0] == '-' && word[1] ? "./" : "");
+    for (const char *c = word; *c; c++)
+        phrase_append(command, *c == '\'' ? "'\\''" : "%c", *c);
+    phrase_append(command, "%s", quoted ? "'" : "");
+}
+
+Phrase setting_command(const Setting *setting, const char *subcommand, const char *file) {
+    const Pattern *pattern = setting->pattern;
+    Phrase command = phrase_format("coalex %s", subcommand);
+    if (pattern && file && !pattern_is_built_in(pattern))
+        append_shell_word(&command, file);
+    else if (pattern)
+        append_shell_word(&command, pattern->origin ? pattern->origin : "-");
+    Controls controls = setting_controls(setting);
+    for (int i = 0; i < controls.count; i++) {
+        int control = controls.ids[i];
+        int64_t value = control_value(setting, control);
+        if (control < KNOB_COUNT ? value != knob_table[control].initial
+                                 : setting->params.given[control - KNOB_COUNT])
+            phrase_append(&command, control < KNOB_COUNT ? " --%s %s" : " --set %s=%s",
+                          control_name(setting, control), control_text(control, value).text);
+    }
+    return command;
+}

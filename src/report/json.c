@@ -1,0 +1,127 @@
+#include "json.h"
+
+#include <math.h>
+
+json_t *json_figure(double value) {
+    if (!isfinite(value))
+        return json_null();
+    bool whole = value == round(value) && fabs(value) < 0x1p62;
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *json_control(int control, int64_t value) {
+    bool named = control < KNOB_COUNT && knob_table[control].value_name;
+    return named ? json_string(control_text(control, value).text) : json_integer(value);
+}
+
+json_t *json_device(const Hardware *hardware) {
+    return *hardware->name ? json_string(hardware->name) : json_null();
+}
+
+bool json_write(FILE *out, json_t *value, size_t flags, Error *error) {
+    if (!value)
+        return error_no_memory(error);
+    json_dumpf(value, out, flags | JSON_REAL_PRECISION(7));
+    json_decref(value);
+    return true;
+}
+
+static json_t *setting_json(const Setting *setting) {
+    json_t *object = json_object();
+    Controls controls = setting_controls(setting);
+    for (int i = 0; i < controls.count; i++)
+        json_object_set_new(object, control_name(setting, controls.ids[i]),
+                            json_control(controls.ids[i], control_value(setting, controls.ids[i])));
+    return object;
+}
+
+static json_t *shape_json(const int64_t *shape) {
+    return json_pack("[III]", (json_int_t)shape[0], (json_int_t)shape[1], (json_int_t)shape[2]);
+}
+
+static json_t *warp_json(const Report *report) {
+    json_t *addresses = json_array(), *transactions = json_array();
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        json_array_append_new(addresses, request_has_lane(&report->request, lane)
+                                             ? json_integer(report->request.addresses[lane])
+                                             : json_null());
+    for (const LineUse *line = report->lines; line < report->lines + report->cost.lines; line++)
+        for (json_int_t sector = 0; sector < SECTORS_IN_LINE; sector++)
+            if (line_sectors(line) >> sector & 1)
+                json_array_append_new(transactions,
+                                      json_pack("{sIsi}", "address",
+                                                line->number * LINE_BYTES + sector * SECTOR_BYTES,
+                                                "bytes", SECTOR_BYTES));
+    return json_pack("{sosisisisisosIsi}", "addresses", addresses, "width", report->request.width,
+                     "sectors", report->cost.sectors, "ideal_sectors", report->cost.ideal_sectors,
+                     "lines", report->cost.lines, "transactions", transactions, "index",
+                     (json_int_t)report->position.warp, "access", report->position.access);
+}
+
+static json_t *with_counts(json_t *object, const Tally *tally) {
+    json_t *histogram = json_object();
+    for (int sectors = 1; sectors <= WARP_LANES; sectors++)
+        if (tally->histogram[sectors] > 0)
+            json_object_set_new(histogram, word_format("%d", sectors).text,
+                                json_figure(tally->histogram[sectors]));
+    json_object_set_new(object, "requests", json_figure(tally->requests));
+    json_object_set_new(object, "sectors", json_figure(tally->sectors));
+    json_object_set_new(object, "ideal_sectors", json_figure(tally->ideal_sectors));
+    json_object_set_new(object, "lines", json_figure(tally->lines));
+    json_object_set_new(object, "useful_bytes", json_figure(tally->useful_bytes));
+    json_object_set_new(object, "histogram", histogram);
+    return object;
+}
+
+static json_t *accesses_json(const Report *report) {
+    const Pattern *pattern = report->launch->pattern;
+    json_t *accesses = json_array();
+    for (int i = 0; i < pattern->access_count; i++) {
+        const Tally *tally = &report->census->accesses[i];
+        json_t *access =
+            json_pack("{sssssisb}", "op", memory_op_names[pattern->accesses[i].op], "buffer",
+                      pattern->buffers[pattern->accesses[i].buffer], "width",
+                      report->launch->forms[i].width, "broadcast", tally_is_broadcast(tally));
+        json_array_append_new(accesses, with_counts(access, tally));
+    }
+    return accesses;
+}
+
+static json_t *total_json(const Report *report) {
+    const Census *census = report->census;
+    json_t *total =
+        json_pack("{sbsosb}", "exact", census->exact, "margin", json_figure(census->margin),
+                  "every_thread_checked", census->checked || report->state == MEASURE_TIMED);
+    json_object_set_new(with_counts(total, &census->total), "distinct_bytes",
+                        json_figure(census_distinct_bytes(census, report->launch)));
+    return total;
+}
+
+static json_t *measured_json(const Report *report) {
+    const Timing *timing = &report->timing;
+    double peak = report->hardware.peak_gbps;
+    bool spread_known = timing->launches > 1;
+    if (report->state != MEASURE_TIMED)
+        return json_null();
+    return json_pack("{sssosfsfsososososososiss}", "source", "live", "device",
+                     json_device(&report->hardware), "time_us", timing->time_us, "gbps",
+                     timing_gbps(timing), "noise", json_figure(spread_known ? timing->noise : NAN),
+                     "uncertainty", json_figure(spread_known ? timing->uncertainty : NAN),
+                     "peak_gbps", json_figure(peak > 0 ? peak : NAN), "peak_share",
+                     json_figure(report_peak_share(report)), "distinct_gbps",
+                     json_figure(report_distinct_gbps(report)), "useful_bytes",
+                     json_figure(timing->useful_bytes), "launches", timing->launches, "driver",
+                     hardware_driver(&report->hardware).text);
+}
+
+bool report_write_json(FILE *out, const Report *report, Error *error) {
+    const Launch *launch = report->launch;
+    json_t *root =
+        json_pack("{sisssos{sososs}sosososnsosnss}", "format", REPORT_FORMAT, "title",
+                  launch->pattern->title, "setting", setting_json(&report->setting), "launch",
+                  "block", shape_json(launch->block), "grid", shape_json(launch->grid), "footprint",
+                  report_footprint(report).text, "warp", warp_json(report), "accesses",
+                  accesses_json(report), "total", total_json(report), "predicted", "measured",
+                  measured_json(report), "counters", "verdict", report_verdict(report).text);
+    return json_write(out, root, JSON_INDENT(2), error) && (fputc('\n', out), true);
+}

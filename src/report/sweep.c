@@ -1,0 +1,132 @@
+#include "coalex/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { POINTS_COMPILED_AHEAD = 48 };
+
+Sweep *sweep_new(const Setting *base, const Hardware *hardware, bool measures, bool exact) {
+    Sweep *sweep = malloc(sizeof *sweep);
+    if (sweep)
+        *sweep = (Sweep){.base = *base,
+                         .hardware = *hardware,
+                         .measures = measures,
+                         .exact = exact,
+                         .point_count = 1};
+    return sweep;
+}
+
+void sweep_free(Sweep *sweep) {
+    if (!sweep)
+        return;
+    for (int axis = 0; axis < sweep->axis_count; axis++)
+        free(sweep->axes[axis].values);
+    report_free(sweep->current);
+    free(sweep->points);
+    free(sweep);
+}
+
+bool sweep_add_axis(Sweep *sweep, int control, const int64_t *values, int count, Error *error) {
+    for (int axis = 0; axis < sweep->axis_count; axis++)
+        if (sweep->axes[axis].control == control)
+            return error_input(error, "%s is varied twice", control_name(&sweep->base, control));
+    double points = (double)sweep->point_count * count;
+    if (sweep->axis_count == MAX_AXES)
+        return error_input(error, "a sweep varies at most %d things", MAX_AXES);
+    if (points < 1 || points > MAX_SWEEP_POINTS)
+        return error_input(error, "the sweep has %s points; the limit is %s",
+                           word_count(points).text, word_count(MAX_SWEEP_POINTS).text);
+    Axis axis = {control, calloc((size_t)count, sizeof *values), count};
+    free(sweep->points);
+    sweep->points = calloc((size_t)points, sizeof *sweep->points);
+    if (!axis.values || !sweep->points) {
+        free(axis.values);
+        return error_no_memory(error);
+    }
+    memcpy(axis.values, values, (size_t)count * sizeof *values);
+    sweep->axes[sweep->axis_count++] = axis;
+    sweep->point_count *= count;
+    return true;
+}
+
+int64_t sweep_value(const Sweep *sweep, int point, int axis) {
+    for (int later = sweep->axis_count - 1; later > axis; later--)
+        point /= sweep->axes[later].count;
+    return sweep->axes[axis].values[point % sweep->axes[axis].count];
+}
+
+Setting sweep_setting(const Sweep *sweep, int point) {
+    Setting setting = sweep->base;
+    for (int axis = 0; axis < sweep->axis_count; axis++)
+        control_set(&setting, sweep->axes[axis].control, sweep_value(sweep, point, axis));
+    return setting;
+}
+
+bool sweep_finished(const Sweep *sweep) {
+    return sweep->stopped || sweep->done == sweep->point_count;
+}
+
+void sweep_interrupt(Sweep *sweep) {
+    report_free(sweep->current);
+    sweep->current = NULL;
+    sweep->prepared = sweep->done;
+}
+
+static void finish_point(Sweep *sweep, const Error *failure) {
+    if (failure) {
+        sweep->failures++;
+        sweep->last_failure = *failure;
+    }
+    sweep->points[sweep->done++] = failure ? (Summary){0} : report_summary(sweep->current);
+    report_free(sweep->current);
+    sweep->current = NULL;
+}
+
+static void begin_point(Sweep *sweep, Gpu *gpu) {
+    Error error;
+    Setting setting = sweep_setting(sweep, sweep->done);
+    sweep->current = report_new(&setting, &sweep->hardware, sweep->exact, &error);
+    if (!sweep->current)
+        finish_point(sweep, &error);
+    else if (sweep->measures)
+        report_measure(sweep->current, gpu);
+}
+
+static bool prepare_ahead(Sweep *sweep, Gpu *gpu) {
+    int next = (sweep->prepared > sweep->done ? sweep->prepared : sweep->done) + 1;
+    if (!sweep->measures || next >= sweep->point_count ||
+        next > sweep->done + POINTS_COMPILED_AHEAD)
+        return false;
+    Setting setting = sweep_setting(sweep, next);
+    setting_prepare(&setting, &sweep->hardware, gpu);
+    sweep->prepared = next;
+    return true;
+}
+
+bool sweep_advance(Sweep *sweep, Gpu *gpu) {
+    Report *report = sweep->current;
+    if (sweep_finished(sweep))
+        return false;
+    if (!report)
+        begin_point(sweep, gpu);
+    else if (report->faulty || report->state == MEASURE_FAILED)
+        finish_point(sweep, &report->error);
+    else if (prepare_ahead(sweep, gpu) || report_count(report) || report->faulty)
+        return true;
+    else if (report_awaits_gpu(report))
+        return false;
+    else
+        finish_point(sweep, NULL);
+    return true;
+}
+
+void sweep_note_event(Sweep *sweep, Gpu *gpu, const GpuEvent *event) {
+    if (event->kind == GPU_READY || event->kind == GPU_TOO_LARGE)
+        sweep->hardware = event->hardware;
+    if (event->kind == GPU_UNAVAILABLE && sweep->measures) {
+        sweep->stopped = true;
+        sweep->last_failure = event->error;
+    }
+    if (sweep->current)
+        report_note_event(sweep->current, gpu, event);
+}

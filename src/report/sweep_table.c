@@ -1,0 +1,171 @@
+/* A sweep's rows, for people and for programs. */
+#include "coalex/sweep.h"
+
+#include "json.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+typedef enum {
+    REQUESTS,
+    SECTORS,
+    IDEAL_SECTORS,
+    LINES,
+    USEFUL_BYTES,
+    SECTORS_A_REQUEST,
+    LINES_A_REQUEST,
+    EFFICIENCY,
+    TIME,
+    GBPS,
+    NOISE,
+    PEAK_SHARE,
+    FIGURE_COUNT,
+} Figure;
+
+static Word word_decimal(double value) {
+    return word_format("%.2f", value);
+}
+
+static const struct {
+    const char *name;
+    const char *heading; /* NULL leaves it out of tables for people */
+    Word (*show)(double);
+} columns[FIGURE_COUNT] = {
+    [REQUESTS] = {"requests", NULL, NULL},
+    [SECTORS] = {"sectors", NULL, NULL},
+    [IDEAL_SECTORS] = {"ideal_sectors", NULL, NULL},
+    [LINES] = {"lines", NULL, NULL},
+    [USEFUL_BYTES] = {"useful_bytes", NULL, NULL},
+    [SECTORS_A_REQUEST] = {"sectors_per_request", "sectors/req", word_decimal},
+    [LINES_A_REQUEST] = {"lines_per_request", "lines/req", word_decimal},
+    [EFFICIENCY] = {"efficiency", "ideal/sectors", word_percent},
+    [TIME] = {"time_us", "time", word_duration},
+    [GBPS] = {"gbps", "GB/s", word_figure},
+    [NOISE] = {"noise", "noise", word_percent},
+    [PEAK_SHARE] = {"peak_share", "of peak", word_percent},
+};
+
+static double figure_of(const Summary *row, Figure figure) {
+    const double figures[FIGURE_COUNT] = {
+        row->requests,
+        row->sectors,
+        row->ideal_sectors,
+        row->lines,
+        row->useful_bytes,
+        row->sectors / row->requests,
+        row->lines / row->requests,
+        row->ideal_sectors / row->sectors,
+        row->timing.time_us,
+        timing_gbps(&row->timing),
+        row->timing.launches > 1 ? row->timing.noise : NAN,
+        row->peak_share,
+    };
+    return (figure >= TIME ? row->measured : row->counted) ? figures[figure] : NAN;
+}
+
+static bool has_column(const Sweep *sweep, Figure figure, Format format) {
+    return format == FORMAT_CSV || (columns[figure].heading && (sweep->measures || figure < TIME));
+}
+
+static int axis_width(const Sweep *sweep, int index) {
+    const Axis *axis = &sweep->axes[index];
+    size_t width = strlen(control_name(&sweep->base, axis->control));
+    for (int i = 0; i < axis->count; i += i < 16 || i >= axis->count - 2 ? 1 : axis->count - 2 - i)
+        width = MAX(width, strlen(control_text(axis->control, axis->values[i]).text));
+    return (int)width;
+}
+
+static void write_cell(FILE *out, Format format, bool first, int width, const char *text) {
+    if (format == FORMAT_CSV)
+        fprintf(out, "%s%s", first ? "" : ",", text);
+    else if (format == FORMAT_MARKDOWN)
+        fprintf(out, "%s %s |", first ? "|" : "", text);
+    else
+        fprintf(out, "%s%*s", first ? "" : "  ", width, text);
+}
+
+static Word figure_text(const Summary *row, Figure figure, Format format) {
+    double value = figure_of(row, figure);
+    if (isnan(value))
+        return word_format("%s", format == FORMAT_CSV ? "" : "-");
+    if (format != FORMAT_CSV)
+        return columns[figure].show(value);
+    return word_format(figure <= USEFUL_BYTES ? "%.0f" : "%.6g", value);
+}
+
+enum { HEADINGS = -1, ALIGNMENTS = -2 };
+
+/* `point` is a row, HEADINGS, or Markdown's row of ALIGNMENTS. */
+static void write_line(FILE *out, const Sweep *sweep, int point, Format format) {
+    for (int axis = 0; axis < sweep->axis_count; axis++) {
+        int control = sweep->axes[axis].control;
+        Word text = point >= 0 ? control_text(control, sweep_value(sweep, point, axis))
+                               : word_format(format == FORMAT_MARKDOWN ? "`%s`" : "%s",
+                                             control_name(&sweep->base, control));
+        write_cell(out, format, axis == 0, axis_width(sweep, axis),
+                   point == ALIGNMENTS ? "---:" : text.text);
+    }
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (!has_column(sweep, figure, format))
+            continue;
+        const char *heading = format == FORMAT_CSV ? columns[figure].name : columns[figure].heading;
+        Word text = point >= 0 ? figure_text(&sweep->points[point], figure, format)
+                               : word_format("%s", point == HEADINGS ? heading : "---:");
+        write_cell(out, format, false, MAX((int)strlen(heading), 7), text.text);
+    }
+    if (format == FORMAT_CSV)
+        fprintf(out, ",%s",
+                point < 0                       ? "exact"
+                : !sweep->points[point].counted ? ""
+                : sweep->points[point].exact    ? "true"
+                                                : "false");
+    fputc('\n', out);
+}
+
+void sweep_write_head(FILE *out, const Sweep *sweep, Format format) {
+    if (format == FORMAT_JSON)
+        fprintf(out, "{\"format\": %d, \"rows\": [", REPORT_FORMAT);
+    else
+        write_line(out, sweep, HEADINGS, format);
+    if (format == FORMAT_MARKDOWN)
+        write_line(out, sweep, ALIGNMENTS, format);
+}
+
+bool sweep_write_row(FILE *out, const Sweep *sweep, int point, Format format, Error *error) {
+    if (format != FORMAT_JSON) {
+        write_line(out, sweep, point, format);
+        return true;
+    }
+    json_t *setting = json_object(), *row = json_pack("{so}", "setting", setting);
+    for (int axis = 0; row && axis < sweep->axis_count; axis++)
+        json_object_set_new(
+            setting, control_name(&sweep->base, sweep->axes[axis].control),
+            json_control(sweep->axes[axis].control, sweep_value(sweep, point, axis)));
+    const Summary *summary = &sweep->points[point];
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
+        json_object_set_new(row, columns[figure].name, json_figure(figure_of(summary, figure)));
+    json_object_set_new(row, "exact",
+                        summary->counted ? json_boolean(summary->exact) : json_null());
+    fputs(point ? ",\n  " : "\n  ", out);
+    return json_write(out, row, 0, error);
+}
+
+bool sweep_write_foot(FILE *out, const Sweep *sweep, Format format, Error *error) {
+    if (format != FORMAT_JSON)
+        return true;
+    fprintf(out, "\n], \"complete\": %s, \"source\": %s, \"device\": ",
+            sweep->done == sweep->point_count ? "true" : "false",
+            sweep->measures ? "\"live\"" : "null");
+    bool written = json_write(out, json_device(&sweep->hardware), JSON_ENCODE_ANY, error);
+    fputs("}\n", out);
+    return written;
+}
+
+bool sweep_write_table(FILE *out, const Sweep *sweep, Format format, Error *error) {
+    sweep_write_head(out, sweep, format);
+    for (int point = 0; point < sweep->done; point++)
+        if (!sweep_write_row(out, sweep, point, format, error))
+            return false;
+    return sweep_write_foot(out, sweep, format, error);
+}

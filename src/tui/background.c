@@ -1,0 +1,158 @@
+/* What the explorer does between keys. In order of urgency: measure the current setting, compile
+ * its neighbours, count its requests, measure the pin, and sweep. */
+#include "explorer.h"
+
+enum { SWEEP_VALUES = MAX_CHOICES + 1 };
+
+/* The report that the GPU's replies are about, if it is not the sweep's. */
+static Report *measuring(const Explorer *explorer) {
+    if (report_awaits_gpu(explorer->report))
+        return explorer->report;
+    return explorer->pinned && report_awaits_gpu(explorer->pinned) ? explorer->pinned : NULL;
+}
+
+static void stop_waiting(Report *report) {
+    if (report && report->state == MEASURE_WAITING)
+        report->state = MEASURE_UNASKED;
+    if (report)
+        report->timing.settled = true;
+}
+
+static void drop_requests(Explorer *explorer) {
+    stop_waiting(explorer->report);
+    stop_waiting(explorer->pinned);
+    if (explorer->sweep)
+        sweep_interrupt(explorer->sweep);
+}
+
+void explorer_pause(Explorer *explorer) {
+    drop_requests(explorer);
+    gpu_cancel(explorer->gpu);
+}
+
+static void measure(Explorer *explorer, Report *report) {
+    drop_requests(explorer);
+    gpu_forget_prepared(explorer->gpu);
+    report_measure(report, explorer->gpu);
+}
+
+void explorer_measure(Explorer *explorer) {
+    if (explorer->report->state == MEASURE_UNASKED && !explorer->has_no_gpu)
+        measure(explorer, explorer->report);
+}
+
+static void start_sweep(Explorer *explorer, const int *controls, int count) {
+    const Setting *setting = &explorer->report->setting;
+    if (explorer->sweep && explorer->sweep->current && !measuring(explorer))
+        gpu_cancel(explorer->gpu);
+    sweep_free(explorer->sweep);
+    explorer->sweep = sweep_new(setting, &explorer->hardware, !explorer->has_no_gpu, false);
+    bool started = explorer->sweep || error_no_memory(&explorer->error);
+    for (int i = 0; i < count && started; i++) {
+        int64_t values[SWEEP_VALUES];
+        int found = control_sweep_values(setting, controls[i], explorer->hardware.arch, values,
+                                         SWEEP_VALUES);
+        started = sweep_add_axis(explorer->sweep, controls[i], values, found, &explorer->error);
+    }
+    if (!started) {
+        sweep_free(explorer->sweep);
+        explorer->sweep = NULL;
+        explorer_fail(explorer);
+    }
+}
+
+void explorer_sweep(Explorer *explorer, int unused) {
+    (void)unused;
+    const Sweep *sweep = explorer->sweep;
+    int controls[2] = {explorer->control}, count = 1;
+    bool repeats = sweep && sweep->axis_count == 1 && sweep->axes[0].control == explorer->control;
+    if (sweep && sweep->axis_count == 1 && !repeats) {
+        controls[count++] = explorer->control;
+        controls[0] = sweep->axes[0].control;
+    }
+    start_sweep(explorer, controls, count);
+    explorer->pane = PANE_PLOT;
+}
+
+void explorer_follow_with_sweep(Explorer *explorer) {
+    Sweep *sweep = explorer->sweep;
+    if (!sweep)
+        return;
+    Setting current = explorer->report->setting, base = sweep->base;
+    int controls[MAX_AXES];
+    bool applies = current.pattern == base.pattern;
+    for (int axis = 0; axis < sweep->axis_count; axis++) {
+        controls[axis] = sweep->axes[axis].control;
+        applies = applies && setting_has_control(&current, controls[axis]);
+        control_set(&current, controls[axis], sweep->axes[axis].values[0]);
+        control_set(&base, controls[axis], sweep->axes[axis].values[0]);
+    }
+    if (applies && setting_equal(&current, &base) && sweep->measures != explorer->has_no_gpu)
+        return;
+    if (applies && explorer->pane == PANE_PLOT) {
+        start_sweep(explorer, controls, sweep->axis_count);
+    } else {
+        sweep_free(sweep);
+        explorer->sweep = NULL;
+    }
+}
+
+void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
+    if (event->kind == GPU_READY || event->kind == GPU_TIMED || event->kind == GPU_TOO_LARGE)
+        explorer->hardware = event->hardware;
+    if (event->kind == GPU_READY)
+        explorer->neighbours_prepared = 0;
+    if (event->kind == GPU_RESTARTED)
+        explorer_notify(explorer, "T%s.", event->error.message + 1);
+    if (event->kind == GPU_UNAVAILABLE) {
+        explorer->has_no_gpu = true;
+        explorer->no_gpu = event->error;
+        drop_requests(explorer);
+        explorer_follow_with_sweep(explorer);
+    } else if (measuring(explorer)) {
+        report_note_event(measuring(explorer), explorer->gpu, event);
+    } else if (explorer->sweep) {
+        sweep_note_event(explorer->sweep, explorer->gpu, event);
+    }
+}
+
+/* Each control's next value up and down, starting with the selected one. */
+static bool prepare_neighbour(Explorer *explorer) {
+    Setting neighbour = explorer->report->setting;
+    Controls controls = setting_controls(&neighbour);
+    int step = explorer->neighbours_prepared;
+    if (explorer->has_no_gpu || explorer->report->state == MEASURE_WAITING ||
+        step / 2 > controls.count)
+        return false;
+    explorer->neighbours_prepared++;
+    int control = step < 2 ? explorer->control : controls.ids[step / 2 - 1];
+    if ((step < 2 || control != explorer->control) &&
+        control_step(&neighbour, control, step % 2 ? -1 : 1, explorer->hardware.arch))
+        setting_prepare(&neighbour, &explorer->hardware, explorer->gpu);
+    return true;
+}
+
+static bool count(Report *report, bool *redraw) {
+    if (!report || report->census || report->faulty)
+        return false;
+    *redraw |= !report_count(report);
+    return true;
+}
+
+bool explorer_work(Explorer *explorer, bool *redraw) {
+    explorer_measure(explorer);
+    if (prepare_neighbour(explorer) || count(explorer->preview, redraw) ||
+        count(explorer->report, redraw) || count(explorer->pinned, redraw))
+        return true;
+    if (measuring(explorer))
+        return false;
+    if (explorer->pinned && explorer->pinned->state == MEASURE_UNASKED && !explorer->has_no_gpu) {
+        measure(explorer, explorer->pinned);
+        return true;
+    }
+    Sweep *sweep = explorer->sweep;
+    int done = sweep ? sweep->done : 0;
+    bool advanced = sweep && sweep_advance(sweep, explorer->gpu);
+    *redraw |= sweep && sweep->done != done;
+    return advanced;
+}

@@ -1,0 +1,119 @@
+/* The explorer's state, and what can be done to it. */
+#pragma once
+
+#include "coalex/tui.h"
+#include "terminal.h"
+
+#include <limits.h>
+
+enum { RECENT_OUTCOMES = 40, UNDO_STEPS = 16384, LIST_ROWS = 96, LINE_BYTES_TYPED = 1024 };
+
+typedef struct Explorer Explorer;
+
+/* One kind of question on the bottom line. */
+typedef struct {
+    void (*changed)(Explorer *explorer); /* may be NULL */
+    bool (*accept)(Explorer *explorer);  /* false keeps the prompt open */
+} PromptKind;
+
+typedef struct {
+    const PromptKind *kind; /* NULL while closed */
+    Word label;
+    Phrase hint;
+    char text[LINE_BYTES_TYPED];
+    char recalled[LINE_BYTES_TYPED]; /* what Up or Tab brings back */
+    int cursor;
+    bool edited;    /* since `changed` last ran */
+    bool confirmed; /* Enter has been pressed once for this very text */
+} Prompt;
+
+typedef struct OwnedPattern {
+    Pattern *pattern;
+    struct OwnedPattern *next;
+} OwnedPattern;
+
+struct Explorer {
+    TuiOptions options;
+    Gpu *gpu;
+    Hardware hardware;
+    bool has_no_gpu;
+    Error no_gpu;
+
+    Report *report;
+    Report *pinned;
+    Sweep *sweep;
+    int neighbours_prepared;
+
+    /* A typed index that is on show but not yet accepted. */
+    Pattern *preview_pattern;
+    Report *preview;
+
+    OwnedPattern *patterns; /* every one opened, since history refers to them */
+    Outcome recent[RECENT_OUTCOMES];
+    int recent_count;
+    Setting *history; /* UNDO_STEPS of them */
+    int history_at, history_count;
+
+    int control, lane;
+    PaneId pane;
+    Overlay overlay;
+    bool has_error;
+    Error error;
+    Phrase notice;
+    Prompt prompt;
+    List list; /* on show if it has rows */
+    ListRow list_rows[LIST_ROWS];
+    char list_detail[2048];
+
+    char draft_path[PATH_MAX]; /* the file that the editor gets, or empty */
+    bool draft_rejected;       /* it holds text that could not be loaded */
+    bool draft_unsaved;
+    char save_name[256]; /* of the file that the edited pattern came from */
+    bool pasting, quitting;
+};
+
+/* Shows and measures a setting, as a step that can be undone. On failure nothing changes but the
+ * error on screen. */
+bool explorer_choose(Explorer *explorer, const Setting *setting);
+/* The same for a pattern, which the explorer then owns. It must pass a first look. */
+bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting);
+/* The current setting's knobs around another pattern, with default params and modes. */
+Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern);
+void explorer_travel(Explorer *explorer, int direction);
+void explorer_pin(Explorer *explorer, int unused);
+void explorer_sweep(Explorer *explorer, int unused);
+/* Leaves the GPU idle until explorer_work next runs. */
+void explorer_pause(Explorer *explorer);
+void explorer_notify(Explorer *explorer, const char *format, ...) PRINTF_LIKE(2);
+/* Shows explorer->error. Returns false. */
+bool explorer_fail(Explorer *explorer);
+Screen explorer_screen(const Explorer *explorer, PromptLine *line);
+/* Works on a first look at a report, to find most faults before it is accepted. */
+bool explorer_vet(Report *report, Error *error);
+
+/* Keeps a sweep in step with a new setting. */
+void explorer_follow_with_sweep(Explorer *explorer);
+/* Asks the GPU for the current setting, if that is due. */
+void explorer_measure(Explorer *explorer);
+void explorer_note_event(Explorer *explorer, const GpuEvent *event);
+/* One slice of background work. Returns whether more remains; sets *redraw if it shows. */
+bool explorer_work(Explorer *explorer, bool *redraw);
+
+void actions_press(Explorer *explorer, int key);
+void help_open(Explorer *explorer, int unused);
+void gallery_open(Explorer *explorer, int unused);
+void list_press(Explorer *explorer, int key);
+void list_add(Explorer *explorer, const char *name, const char *text);
+
+void prompt_open(Explorer *explorer, const PromptKind *kind, const char *label, const char *text);
+void prompt_press(Explorer *explorer, int key);
+/* Runs `changed` once for all the keys since it last ran. */
+void prompt_settle(Explorer *explorer);
+void ask_value(Explorer *explorer, int unused);
+void ask_index(Explorer *explorer, int unused);
+void drop_preview(Explorer *explorer);
+
+void ask_save(Explorer *explorer, int unused);
+void ask_export(Explorer *explorer, int unused);
+void copy_markdown(Explorer *explorer, int unused);
+void edit_pattern(Explorer *explorer, int unused);

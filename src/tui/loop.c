@@ -1,0 +1,113 @@
+#include "explorer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void draw(const Explorer *explorer) {
+    PromptLine line;
+    Screen screen = explorer_screen(explorer, &line);
+    Canvas canvas = terminal_canvas();
+    view_screen(canvas, &screen);
+    terminal_show(canvas);
+    canvas_free(canvas);
+}
+
+static void press(Explorer *explorer, int key) {
+    explorer->has_error = false;
+    explorer->notice = (Phrase){0};
+    if (key == INPUT_PASTE_BEGIN || key == INPUT_PASTE_END) {
+        explorer->pasting = key == INPUT_PASTE_BEGIN;
+        /* Pasted text must never act as keys. */
+        if (explorer->pasting && !explorer->prompt.kind) {
+            explorer->list.count = 0;
+            ask_index(explorer, 0);
+        }
+    } else if (key == CONTROL('L')) {
+        terminal_repair();
+    } else if (explorer->prompt.kind) {
+        prompt_press(explorer, key);
+    } else if (explorer->list.count > 0) {
+        list_press(explorer, key);
+    } else {
+        actions_press(explorer, key);
+    }
+}
+
+/* Takes all waiting keys before measuring, so that a held key leaves no queue. */
+static bool take_keys(Explorer *explorer) {
+    bool pressed = false;
+    for (int key = 0; !explorer->quitting && (key = terminal_key()) != INPUT_NONE; pressed = true)
+        press(explorer, key);
+    prompt_settle(explorer);
+    explorer_measure(explorer);
+    return pressed;
+}
+
+static bool take_events(Explorer *explorer) {
+    bool any = false;
+    for (GpuEvent event; gpu_next_event(explorer->gpu, &event); any = true)
+        explorer_note_event(explorer, &event);
+    return any;
+}
+
+static void run_loop(Explorer *explorer) {
+    for (bool busy = true, redraw = true; !explorer->quitting;) {
+        if (redraw)
+            draw(explorer);
+        struct pollfd gpu_watch_entry;
+        busy |= gpu_watch(explorer->gpu, &gpu_watch_entry) || redraw;
+        TerminalState state = terminal_wait(gpu_watch_entry, busy);
+        if (state == TERMINAL_GONE)
+            return;
+        if (state == TERMINAL_SUSPENDING) {
+            explorer_pause(explorer);
+            terminal_suspend();
+        }
+        redraw = take_keys(explorer) || state != TERMINAL_FINE;
+        redraw = redraw || take_events(explorer);
+        busy = redraw || explorer_work(explorer, &redraw);
+    }
+}
+
+static void release(Explorer *explorer) {
+    if (explorer->draft_unsaved)
+        fprintf(stderr, "coalex: your edited pattern is kept in %s\n", explorer->draft_path);
+    else if (*explorer->draft_path)
+        unlink(explorer->draft_path);
+    drop_preview(explorer);
+    sweep_free(explorer->sweep);
+    if (explorer->pinned != explorer->report)
+        report_free(explorer->pinned);
+    report_free(explorer->report);
+    for (OwnedPattern *owned = explorer->patterns, *next = NULL; owned; owned = next) {
+        next = owned->next;
+        pattern_free(owned->pattern);
+        free(owned);
+    }
+    free(explorer->history);
+    free(explorer);
+}
+
+bool tui_run(const Setting *setting, Gpu *gpu, TuiOptions options, int *signal, Error *error) {
+    Explorer *explorer = calloc(1, sizeof *explorer);
+    if (!explorer)
+        return error_no_memory(error);
+    explorer->options = options;
+    explorer->gpu = gpu;
+    explorer->hardware = nominal_hardware;
+    explorer->control = setting->pattern ? setting_controls(setting).ids[0] : KNOB_STRIDE;
+    explorer->lane = NONE;
+    explorer->history = calloc(UNDO_STEPS, sizeof *explorer->history);
+    bool opened = (explorer->history || error_no_memory(&explorer->error)) &&
+                  explorer_choose(explorer, setting) &&
+                  terminal_open(options.ascii, &explorer->error);
+    if (opened) {
+        explorer_measure(explorer);
+        run_loop(explorer);
+        *signal = terminal_close();
+    } else {
+        *error = explorer->error;
+    }
+    release(explorer);
+    return opened;
+}

@@ -1,0 +1,60 @@
+/* The terminal, through ncurses. There is one a process. */
+#pragma once
+
+#include "coalex/canvas.h"
+
+#include <poll.h>
+
+/* A key is a character, or one of these. */
+enum {
+    INPUT_NONE = 0,
+    INPUT_TAB = '\t',
+    INPUT_ENTER = '\r',
+    INPUT_ESCAPE = 0x1B,
+    INPUT_BACKSPACE = 0x7F,
+    INPUT_UP = 0x110000, /* past Unicode */
+    INPUT_DOWN,
+    INPUT_LEFT,
+    INPUT_RIGHT,
+    INPUT_PAGE_UP,
+    INPUT_PAGE_DOWN,
+    INPUT_HOME,
+    INPUT_END,
+    INPUT_DELETE,
+    INPUT_BACK_TAB,
+    INPUT_PASTE_BEGIN,
+    INPUT_PASTE_END,
+};
+
+#define CONTROL(letter) ((letter)&0x1F)
+
+typedef enum {
+    TERMINAL_FINE,
+    TERMINAL_RESIZED,
+    TERMINAL_SUSPENDING, /* call terminal_suspend */
+    TERMINAL_GONE,       /* or a signal asked coalex to end */
+} TerminalState;
+
+bool terminal_open(bool ascii, Error *error);
+/* Returns the signal that asked coalex to end, or 0. */
+int terminal_close(void);
+
+/* A blank canvas of the terminal's size, for canvas_free. */
+Canvas terminal_canvas(void);
+void terminal_show(Canvas canvas);
+/* The next terminal_show paints everything. */
+void terminal_repair(void);
+/* Hands the terminal to another program, and takes it back. */
+void terminal_leave(void);
+void terminal_return(void);
+void terminal_suspend(void);
+int terminal_input_file(void);
+/* Asks the terminal to put the text on the clipboard, which works over SSH too. */
+void terminal_copy(const char *text);
+
+/* Waits for a key, a signal or `other`; with `busy`, only looks. */
+TerminalState terminal_wait(struct pollfd other, bool busy);
+/* INPUT_NONE if no key is waiting. */
+int terminal_key(void);
+/* Teaches ncurses the usual sequences, whatever TERM says. */
+void terminal_define_keys(void);

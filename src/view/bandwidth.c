@@ -1,0 +1,115 @@
+/* The measured figure, or why there is none. */
+#include "parts.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <sys/param.h>
+
+Word timing_words(const Timing *timing) {
+    Word gbps = word_figure(timing_gbps(timing));
+    if (timing->launches < 2)
+        return word_format("%s GB/s", gbps.text);
+    return word_format("%s GB/s ±%.1f%%", gbps.text, fmax(100 * timing->noise, 0.1));
+}
+
+Word peak_words(const Report *report) {
+    double share = report_peak_share(report);
+    if (!isnan(share))
+        return word_format("%s of peak", word_percent(share).text);
+    Home home = report_home(report);
+    return word_format("%s", home == HOME_DRAM ? "" : home == HOME_L2 ? "from L2" : "from L1");
+}
+
+static const Timing *previous_timing(const Screen *screen) {
+    for (int i = 0; i < screen->recent_count; i++)
+        if (screen->recent[i].summary.measured)
+            return &screen->recent[i].summary.timing;
+    return NULL;
+}
+
+static Phrase comparison_line(const Screen *screen) {
+    const Timing *timing = &screen->report->timing;
+    if (screen->pinned && screen->pinned->state == MEASURE_TIMED)
+        return comparison_phrase(timing_compare(timing, &screen->pinned->timing), "the pin");
+    if (screen->recent_count > 0 && screen->recent[0].summary.measured)
+        return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last");
+    return phrase_format("median of %s", timing->launches == 1
+                                             ? "1 launch"
+                                             : word_format("%d launches", timing->launches).text);
+}
+
+static void draw_details(Canvas canvas, const Report *report) {
+    const Census *census = report->census;
+    int y = 0;
+    canvas_print(canvas, 1, y++, ROLE_DIM, "useful   %6s GB/s  measured",
+                 word_figure(timing_gbps(&report->timing)).text);
+    if (report_reuses_bytes(report))
+        canvas_print(canvas, 1, y++, ROLE_DIM, "distinct %6s GB/s  no byte twice",
+                     word_figure(report_distinct_gbps(report)).text);
+    if (census && census->total.useful_bytes > 0)
+        canvas_print(canvas, 1, y++, ROLE_DIM, "sectors  %6s GB/s  by the model",
+                     word_figure(timing_gbps(&report->timing) * census->total.sectors *
+                                 SECTOR_BYTES / census->total.useful_bytes)
+                         .text);
+    canvas_print(canvas, 1, y, ROLE_DIM, "peak     %6s GB/s  DRAM, in theory",
+                 word_figure(report->hardware.peak_gbps).text);
+}
+
+static void draw_measured(Canvas canvas, const Screen *screen) {
+    const Report *report = screen->report;
+    Phrase title = phrase_format("Measured %s", timing_words(&report->timing).text);
+    if (canvas.height < 5 && *peak_words(report).text)
+        phrase_append(&title, ", %s", peak_words(report).text);
+    if (canvas.height < 5 && screen->pinned && canvas.width >= GRID_WIDTH)
+        phrase_append(&title, "; %s", comparison_line(screen).text);
+    Canvas body = canvas_heading(canvas, ROLE_MEASURED, title.text);
+    if (canvas.height < 5)
+        return;
+    int x = 1 + MAX(draw_large_number(body, 1, ROLE_MEASURED,
+                                      word_figure(timing_gbps(&report->timing)).text),
+                    17);
+    canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s", word_duration(report->timing.time_us).text);
+    if (report_reuses_bytes(report) && report_home(report) == HOME_DRAM)
+        canvas_print(body, x, 1, ROLE_TEXT, "%s distinct",
+                     word_figure(report_distinct_gbps(report)).text);
+    canvas_print(body, x, 2, ROLE_STRONG, "%s", peak_words(report).text);
+    if (!isnan(report_peak_share(report))) {
+        canvas_repeat(body, 1, 3, ROLE_DIM, L'·', body.width - 2);
+        draw_bar(body, 1, 3, body.width - 2, report_peak_share(report), ROLE_MEASURED);
+    }
+    canvas_print(body, 1, 4, ROLE_TEXT, "%s", comparison_line(screen).text);
+    if (body.height >= 9)
+        draw_details(canvas_part(body, 0, 6, body.width, body.height), report);
+}
+
+static void draw_waiting(Canvas canvas, const Screen *screen) {
+    const Timing *stale = previous_timing(screen);
+    bool asked = screen->report->state == MEASURE_WAITING;
+    Canvas body = canvas_heading(canvas, ROLE_DIM, asked ? "Measuring" : "Not measured yet");
+    if (stale && body.height >= 3) {
+        int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text);
+        canvas_print(body, 1 + MAX(x, 17), 0, ROLE_DIM, "GB/s, stale");
+    } else if (!*screen->report->hardware.name) {
+        canvas_print(body, 1, 0, ROLE_DIM, "Starting the GPU.");
+    }
+}
+
+static void draw_problem(Canvas canvas, const char *title, const Error *problem) {
+    Phrase message = phrase_format("%s.", problem->message);
+    message.text[0] = (char)toupper((unsigned char)message.text[0]);
+    Canvas body = canvas_heading(canvas, ROLE_WASTED, title);
+    if (problem->place.line == 0)
+        canvas_wrap(canvas_part(body, 1, 0, body.width - 2, body.height), ROLE_TEXT, message.text);
+}
+
+void draw_bandwidth(Canvas canvas, const Screen *screen) {
+    const Report *report = screen->report;
+    if (screen->no_gpu)
+        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
+    else if (report->state == MEASURE_FAILED || report->faulty)
+        draw_problem(canvas, "Not measured", &report->error);
+    else if (report->state == MEASURE_TIMED)
+        draw_measured(canvas, screen);
+    else
+        draw_waiting(canvas, screen);
+}

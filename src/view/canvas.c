@@ -1,0 +1,165 @@
+#include "coalex/canvas.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Each colour has a contrast of 3:1 or more on both black and white. */
+const RoleStyle role_styles[ROLE_COUNT] = {
+    [ROLE_TEXT] = {-1, -1, "#1c1c1c", false, false},
+    [ROLE_DIM] = {243, -1, "#767676", false, false},
+    [ROLE_STRONG] = {-1, -1, "#1c1c1c", true, false},
+    [ROLE_KEY] = {32, 6, "#0087d7", true, false},
+    [ROLE_SELECTED] = {-1, -1, "#1c1c1c", true, true},
+    [ROLE_USED] = {26, 4, "#005fd7", false, false},
+    [ROLE_USED_ODD] = {32, 6, "#0087d7", false, false},
+    [ROLE_WASTED] = {166, 3, "#d75f00", false, false},
+    [ROLE_REUSED] = {30, 2, "#008787", false, false},
+    [ROLE_CURSOR] = {163, 5, "#d700af", true, false},
+    [ROLE_MEASURED] = {28, 2, "#008700", true, false},
+    [ROLE_ERROR] = {160, 1, "#d70000", true, false},
+};
+
+Canvas canvas_new(int width, int height) {
+    Canvas canvas = {calloc((size_t)MAX(width * height, 1), sizeof(Cell)), width, height, width};
+    if (!canvas.cells)
+        return (Canvas){0};
+    for (int y = 0; y < height; y++)
+        canvas_repeat(canvas, 0, y, ROLE_TEXT, ' ', width);
+    return canvas;
+}
+
+void canvas_free(Canvas canvas) {
+    free(canvas.cells);
+}
+
+Canvas canvas_part(Canvas canvas, int x, int y, int width, int height) {
+    width = MAX(MIN(width, canvas.width - x), 0);
+    height = MAX(MIN(height, canvas.height - y), 0);
+    if (x < 0 || y < 0 || width == 0 || height == 0)
+        return (Canvas){NULL, width, 0, 0};
+    return (Canvas){canvas.cells + (ptrdiff_t)y * canvas.pitch + x, width, height, canvas.pitch};
+}
+
+Canvas canvas_take_rows(Canvas *rest, int rows) {
+    Canvas taken = canvas_part(*rest, 0, 0, rest->width, rows);
+    *rest = canvas_part(*rest, 0, MAX(rows, 0), rest->width, rest->height);
+    return taken;
+}
+
+Canvas canvas_take_columns(Canvas *rest, int columns) {
+    Canvas taken = canvas_part(*rest, 0, 0, columns, rest->height);
+    *rest = canvas_part(*rest, MAX(columns, 0), 0, rest->width, rest->height);
+    return taken;
+}
+
+static bool holds(Canvas canvas, int x, int y) {
+    return canvas.cells && x >= 0 && x < canvas.width && y >= 0 && y < canvas.height;
+}
+
+Cell canvas_cell(Canvas canvas, int x, int y) {
+    return holds(canvas, x, y) ? canvas.cells[y * canvas.pitch + x] : (Cell){' ', ROLE_TEXT};
+}
+
+static int row_length(Canvas canvas, int y) {
+    int length = canvas.width;
+    while (length > 0 && canvas_cell(canvas, length - 1, y).glyph == ' ')
+        length--;
+    return length;
+}
+
+Canvas canvas_trimmed(Canvas canvas) {
+    while (canvas.height > 0 && row_length(canvas, canvas.height - 1) == 0)
+        canvas.height--;
+    return canvas;
+}
+
+void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph) {
+    if (holds(canvas, x, y))
+        canvas.cells[y * canvas.pitch + x] = (Cell){glyph, role};
+}
+
+void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count) {
+    for (int i = 0; i < count; i++)
+        canvas_put(canvas, x + i, y, role, glyph);
+}
+
+static int put_text(Canvas canvas, int x, int y, Role role, const char *text, const char *end) {
+    while (text < end) {
+        wchar_t glyph = text_next(&text);
+        int width = wcwidth(glyph);
+        if (width != 0)
+            canvas_put(canvas, x, y, role, width < 0 ? '?' : glyph);
+        if (width == 2)
+            canvas_put(canvas, x + 1, y, role, 0);
+        x += abs(width);
+    }
+    if (x > canvas.width) {
+        if (canvas_cell(canvas, canvas.width - 1, y).glyph == 0)
+            canvas_put(canvas, canvas.width - 2, y, role, ' ');
+        canvas_put(canvas, canvas.width - 1, y, ROLE_DIM, L'»');
+    }
+    return x;
+}
+
+int canvas_print(Canvas canvas, int x, int y, Role role, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return put_text(canvas, x, y, role, text, strchr(text, '\0'));
+}
+
+int canvas_print_right(Canvas canvas, int end, int y, Role role, const char *text) {
+    int x = end - text_width(text);
+    put_text(canvas, x, y, role, text, strchr(text, '\0'));
+    return x;
+}
+
+/* After the last word that fits, or within a word that is wider than the line. */
+static const char *line_end(const char *text, int width) {
+    const char *last_space = NULL, *start = text;
+    for (int used = 0; *text;) {
+        const char *here = text;
+        last_space = *here == ' ' ? here : last_space;
+        used += abs(wcwidth(text_next(&text)));
+        if (used > width)
+            return last_space ? last_space : here > start ? here : text;
+    }
+    return text;
+}
+
+int canvas_wrap(Canvas canvas, Role role, const char *text) {
+    int rows = 0;
+    for (; *(text += strspn(text, " ")); rows++) {
+        const char *end = line_end(text, canvas.width);
+        put_text(canvas, 0, rows, role, text, rows == canvas.height - 1 ? strchr(text, '\0') : end);
+        text = end;
+    }
+    return rows;
+}
+
+Canvas canvas_heading(Canvas canvas, Role role, const char *title) {
+    canvas_repeat(canvas, 0, 0, ROLE_DIM, L'─', canvas.width);
+    canvas_put(canvas, canvas_print(canvas, 1, 0, role, " %s", title), 0, role, ' ');
+    return canvas_part(canvas, 0, 1, canvas.width, canvas.height);
+}
+
+wchar_t glyph_in_ascii(wchar_t glyph) {
+    static const wchar_t fancy[] = L"█▓▒░·│─▌▐■▄▀»«±", plain[] = L"#@+-.|-[]o,'><~";
+    const wchar_t *found = glyph > 0x7F ? wcschr(fancy, glyph) : NULL;
+    return found ? plain[found - fancy] : glyph > 0x7F || glyph == 0 ? '?' : glyph;
+}
+
+void canvas_write_text(FILE *out, Canvas canvas, bool ascii) {
+    for (int y = 0; y < canvas.height; y++) {
+        for (int x = 0, length = row_length(canvas, y); x < length; x++) {
+            wchar_t glyph = canvas_cell(canvas, x, y).glyph;
+            if (ascii || glyph)
+                fprintf(out, "%lc", (wint_t)(ascii ? glyph_in_ascii(glyph) : glyph));
+        }
+        fputc('\n', out);
+    }
+}

@@ -1,0 +1,321 @@
+/* One warp's request on its 128-byte lines. */
+#include "parts.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MARGIN = 8, TALLEST_STRIP = 3, CLOSE_UP_BYTES = 64, LARGEST_PLAIN_ADDRESS = 999999 };
+
+/* Who uses each byte of one line. */
+typedef struct {
+    int8_t lanes[LINE_BYTES]; /* the first lane, or NONE */
+    bool shared[LINE_BYTES], cursor[LINE_BYTES], reused[LINE_BYTES];
+    unsigned sectors;
+} Line;
+
+typedef struct {
+    const Report *report;
+    int lane;
+    Overlay overlay;
+    Reuse reuse;
+    bool has_partial, has_gap; /* among what has been drawn */
+} Grid;
+
+/* A stretch of a line, and its scale. */
+typedef struct {
+    int first, end, cell_bytes;
+    bool dividers; /* between sectors */
+} Span;
+
+static Line line_at(const Grid *grid, int index) {
+    const Request *request = &grid->report->request;
+    const LineUse *use = &grid->report->lines[index];
+    Line line = {.sectors = line_sectors(use)};
+    memset(line.lanes, NONE, sizeof line.lanes);
+    for (int lane = WARP_LANES - 1; lane >= 0; lane--) {
+        if (!request_has_lane(request, lane) ||
+            request->addresses[lane] / LINE_BYTES != use->number)
+            continue;
+        int start = (int)(request->addresses[lane] % LINE_BYTES);
+        for (int byte = start; byte < start + request->width; byte++) {
+            line.shared[byte] = line.lanes[byte] != NONE;
+            line.lanes[byte] = (int8_t)lane;
+            line.cursor[byte] |= lane == grid->lane;
+        }
+    }
+    for (int byte = 0; byte < LINE_BYTES; byte++)
+        line.reused[byte] = grid->reuse.lines[index].used[byte / 64] >> byte % 64 & 1;
+    return line;
+}
+
+static Cell unused_cell(const Line *line, int first, int end) {
+    for (int byte = first; byte < end; byte++)
+        if (line->reused[byte])
+            return (Cell){L'▒', ROLE_REUSED};
+    return line->sectors >> first / SECTOR_BYTES & 1 ? (Cell){L'░', ROLE_WASTED}
+                                                     : (Cell){L'·', ROLE_DIM};
+}
+
+static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
+    int used = 0, lowest = NONE, highest = NONE;
+    bool shared = false, cursor = false;
+    for (int byte = first; byte < first + bytes; byte++) {
+        if (line->lanes[byte] == NONE)
+            continue;
+        lowest = used++ ? lowest : byte;
+        highest = byte;
+        shared |= line->shared[byte];
+        cursor |= line->cursor[byte];
+    }
+    if (used == 0)
+        return unused_cell(line, first, first + bytes);
+    int width = grid->report->request.width;
+    bool odd = width >= bytes && line->lanes[lowest] % 2 == 1;
+    Role role = cursor ? ROLE_CURSOR : odd ? ROLE_USED_ODD : ROLE_USED;
+    if (used == bytes)
+        return (Cell){shared ? L'▓' : L'█', role};
+    grid->has_partial = true;
+    int middle = first + bytes / 2;
+    return (Cell){highest < middle ? L'▌' : lowest >= middle ? L'▐' : L'■', role};
+}
+
+static int column_of(Span span, int byte) {
+    int offset = byte - span.first;
+    return offset / span.cell_bytes + (span.dividers ? offset / SECTOR_BYTES + 1 : 0);
+}
+
+static int span_width(Span span) {
+    return column_of(span, span.end);
+}
+
+static void draw_strip(Canvas canvas, int x, int y, Grid *grid, const Line *line, Span span) {
+    for (int byte = span.first; byte < span.end; byte += span.cell_bytes) {
+        Cell cell = cell_at(grid, line, byte, span.cell_bytes);
+        canvas_put(canvas, x + column_of(span, byte), y, cell.role, cell.glyph);
+    }
+    for (int byte = span.first; byte <= span.end && span.dividers; byte += SECTOR_BYTES)
+        canvas_put(canvas, x + column_of(span, byte) - 1, y, ROLE_DIM, L'│');
+}
+
+static Word lane_label(const Grid *grid, const Line *line, int byte) {
+    if (cost_is_broadcast(&grid->report->cost, grid->report->request.width))
+        return word_format("all %d", grid->report->cost.lanes);
+    return word_format("%d%s", line->lanes[byte], line->shared[byte] ? "+" : "");
+}
+
+/* Numbers as many lanes as fit with a space between, at even steps. */
+static void draw_lane_labels(Canvas canvas, int y, const Grid *grid, const Line *line, Span span) {
+    int width = grid->report->request.width, free_from = 0;
+    for (int byte = span.first; byte < span.end; byte += width) {
+        int x = MARGIN + column_of(span, byte);
+        if (line->lanes[byte] == NONE || x < free_from)
+            continue;
+        Word label = lane_label(grid, line, byte);
+        canvas_print(canvas, x, y, ROLE_TEXT, "%s", label.text);
+        free_from = x + MAX((int)strlen(label.text) + 1, width < 3 * span.cell_bytes ? 4 : 3);
+    }
+    for (int byte = span.first; byte < span.end; byte += width) {
+        int x = MARGIN + column_of(span, byte);
+        if (line->cursor[byte]) {
+            canvas_repeat(canvas, x - 1, y, ROLE_TEXT, ' ', 4);
+            canvas_print(canvas, x, y, ROLE_SELECTED, "%d", grid->lane);
+        }
+    }
+}
+
+static bool follows_gap(Grid *grid, int index) {
+    const LineUse *lines = grid->report->lines;
+    bool gap = index > 0 && lines[index].number > lines[index - 1].number + 1;
+    grid->has_gap |= gap;
+    return gap;
+}
+
+/* Large addresses count from the first line, to fit the margin. */
+static Word address_label(const Report *report, int index, int byte) {
+    int64_t address = report->lines[index].number * LINE_BYTES + byte;
+    if (report->lines[report->cost.lines - 1].number * LINE_BYTES <= LARGEST_PLAIN_ADDRESS)
+        return word_format("%" PRId64, address);
+    int64_t offset = address - report->lines[0].number * LINE_BYTES;
+    int unit = 0;
+    for (; offset > (unit ? 9999 : 99999); unit++)
+        offset /= KIB;
+    return word_format("+%" PRId64 "%.*s", offset, unit > 0, &" KMGTPE"[unit]);
+}
+
+static int first_lane(const Line *line) {
+    int lane = WARP_LANES;
+    for (int byte = 0; byte < LINE_BYTES; byte++)
+        lane = line->lanes[byte] == NONE ? lane : MIN(lane, line->lanes[byte]);
+    return lane;
+}
+
+static void draw_sector_names(Canvas canvas, Span span, const char *last_column) {
+    canvas_print_right(canvas, MARGIN - 1, 0, ROLE_DIM, "byte");
+    int cells = SECTOR_BYTES / span.cell_bytes;
+    for (int sector = 0; sector < SECTORS_IN_LINE; sector++) {
+        Word name = word_format(cells >= 8 ? "sector %d" : "%d", sector);
+        int x =
+            MARGIN + column_of(span, sector * SECTOR_BYTES) + (cells - text_width(name.text)) / 2;
+        canvas_print(canvas, x, 0, ROLE_DIM, "%s", name.text);
+    }
+    if (MARGIN + span_width(span) + 3 <= canvas.width)
+        canvas_print_right(canvas, MARGIN + span_width(span) + 3, 0, ROLE_DIM, last_column);
+}
+
+static void draw_line(Canvas canvas, Grid *grid, int index, Span span, bool labelled) {
+    Line line = line_at(grid, index);
+    if (labelled) {
+        canvas_print_right(canvas, MARGIN - 1, 0, ROLE_DIM,
+                           span.cell_bytes == 1 && span.end - span.first < LINE_BYTES ? "zoom"
+                                                                                      : "lane");
+        draw_lane_labels(canvas, 0, grid, &line, span);
+    } else if (MARGIN + span_width(span) + 3 <= canvas.width) {
+        canvas_print(canvas, MARGIN + span_width(span), 0, ROLE_TEXT, "%3d", first_lane(&line));
+    }
+    for (int y = labelled; y < canvas.height; y++)
+        draw_strip(canvas, MARGIN, y, grid, &line, span);
+    canvas_print_right(canvas, MARGIN - 1, labelled, ROLE_TEXT,
+                       address_label(grid->report, index, span.first).text);
+    if (span.first == 0 && follows_gap(grid, index))
+        canvas_put(canvas, 0, labelled, ROLE_WASTED, L'»');
+}
+
+/* The half line around the cursor, or the first lane, at one byte a cell. */
+static void draw_close_up(Canvas canvas, Grid *grid) {
+    const Request *request = &grid->report->request;
+    bool on_cursor = grid->lane != NONE && request_has_lane(request, grid->lane);
+    int64_t address = request->addresses[on_cursor ? grid->lane : __builtin_ctz(request->active)];
+    int index = 0, first = (int)MIN(address % LINE_BYTES / SECTOR_BYTES * SECTOR_BYTES, 64);
+    while (grid->report->lines[index].number != address / LINE_BYTES)
+        index++;
+    draw_line(canvas, grid, index, (Span){first, first + CLOSE_UP_BYTES, 1, true}, true);
+}
+
+static void draw_rows(Canvas canvas, Grid *grid, Span span) {
+    int lines = grid->report->cost.lines;
+    bool labelled = 2 * lines < canvas.height;
+    draw_sector_names(canvas_take_rows(&canvas, 1), span, labelled ? "" : "lane");
+    bool zooms = labelled && span.cell_bytes == 2 && canvas.height >= 2 * lines + 3 &&
+                 (grid->report->request.width < 4 || grid->lane != NONE);
+    int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP) : 1;
+    for (int index = 0; index < lines; index++)
+        draw_line(canvas_take_rows(&canvas, rows), grid, index, span, labelled);
+    if (zooms)
+        draw_close_up(canvas_part(canvas, 0, 1, canvas.width, MIN(canvas.height - 1, rows)), grid);
+}
+
+/* Many lines stand in columns, each under the number of its first lane. Returns the scale. */
+static int draw_columns(Canvas canvas, Grid *grid) {
+    int lines = grid->report->cost.lines;
+    int columns = howmany(lines, canvas.height), rows = howmany(lines, columns);
+    int width = canvas.width / columns;
+    Span span = {0, LINE_BYTES, 1, false};
+    while (span.cell_bytes < SECTOR_BYTES && span_width(span) + 4 > width)
+        span.cell_bytes *= 2;
+    span.dividers = span_width(span) + 9 <= width;
+    for (int index = 0; index < lines; index++) {
+        Line line = line_at(grid, index);
+        int x = index / rows * width, y = index % rows;
+        bool cursor = memchr(line.cursor, true, sizeof line.cursor);
+        canvas_print(canvas, x + 1, y, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
+                     cursor ? grid->lane : first_lane(&line));
+        if (follows_gap(grid, index))
+            canvas_put(canvas, x + 3, y, ROLE_DIM, L'»');
+        draw_strip(canvas, x + 4, y, grid, &line, span);
+    }
+    return span.cell_bytes;
+}
+
+static int draw_key(Canvas canvas, int x, Role role, const char *glyphs, const char *meaning) {
+    if (x + text_width(glyphs) + 1 + text_width(meaning) > canvas.width)
+        return x;
+    x = canvas_print(canvas, x, 0, role, "%s", glyphs);
+    return canvas_print(canvas, x, 0, ROLE_DIM, "%s%s", *glyphs ? " " : "", meaning) + 2;
+}
+
+static void draw_legend(Canvas canvas, const Grid *grid, int cell_bytes, bool in_columns) {
+    const RequestCost *cost = &grid->report->cost;
+    bool shares = cost->distinct_bytes < cost->useful_bytes;
+    bool terse = grid->has_partial || grid->overlay != OVERLAY_NONE || in_columns || shares;
+    int x = draw_key(canvas, 1, ROLE_USED, "█", "used");
+    if (shares)
+        x = draw_key(canvas, x, ROLE_USED, "▓", "shared");
+    if (grid->has_partial)
+        x = draw_key(canvas, x, ROLE_USED, "▌", "partly");
+    if (grid->overlay != OVERLAY_NONE)
+        x = draw_key(canvas, x, ROLE_REUSED, "▒",
+                     grid->overlay == OVERLAY_WARPS ? "nearby warps" : "other instructions");
+    x = draw_key(canvas, x, ROLE_WASTED, "░", terse ? "unused" : "moved but unused");
+    x = draw_key(canvas, x, ROLE_DIM, "·", "untouched");
+    x = draw_key(canvas, x, ROLE_DIM, "", word_format("cell = %d B", cell_bytes).text);
+    if (grid->has_gap)
+        x = draw_key(canvas, x, ROLE_DIM, "»", "gap");
+    if (in_columns)
+        draw_key(canvas, x, ROLE_DIM, "", "n = first lane");
+}
+
+static void draw_cursor_line(Canvas canvas, const Report *report, int lane) {
+    int x = canvas_print(canvas, 1, 0, ROLE_CURSOR, "lane %d", lane);
+    int64_t address = report->request.addresses[lane];
+    if (request_has_lane(&report->request, lane))
+        canvas_print(canvas, x, 0, ROLE_TEXT,
+                     ", thread %s: byte %" PRId64 ", sector %d of line %" PRId64,
+                     thread_name(report, lane).text, address,
+                     (int)(address % LINE_BYTES / SECTOR_BYTES), address / LINE_BYTES);
+    else
+        canvas_print(canvas, x, 0, ROLE_TEXT, " is idle");
+}
+
+static Canvas draw_title(Canvas canvas, const Report *report, const char *name) {
+    const RequestCost *cost = &report->cost;
+    int moved = cost->sectors * SECTOR_BYTES;
+    Phrase title = phrase_format(
+        "%s %d: %s, %s", name, (int)(report->position.warp % report->launch->block_warps),
+        word_plural(cost->lines, "line").text, word_plural(cost->sectors, "sector").text);
+    if (cost_is_broadcast(cost, report->request.width))
+        phrase_append(&title, ", a broadcast");
+    else if (moved > 0 && canvas.width >= 60)
+        phrase_append(&title, ", %d of %d B used (%s)", cost->distinct_bytes, moved,
+                      word_percent((double)cost->distinct_bytes / moved).text);
+    Canvas body = canvas_heading(canvas, ROLE_STRONG, title.text);
+    Phrase where = report_whereabouts(report);
+    if (cost->lanes < WARP_LANES)
+        where = phrase_format("%d idle%s%s", WARP_LANES - cost->lanes, *where.text ? ", " : "",
+                              where.text);
+    int room = canvas.width - text_width(title.text) - 6, needed = text_width(where.text) + 2;
+    if (*where.text && room > 8)
+        canvas_print(
+            canvas_part(canvas, canvas.width - 1 - MIN(room, needed), 0, MIN(room, needed), 1), 0,
+            0, ROLE_TEXT, " %s ", where.text);
+    return body;
+}
+
+void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, Overlay overlay) {
+    Grid grid = {report, lane, overlay, report_reuse(report, overlay), false, false};
+    Canvas legend = draw_title(canvas, report, name);
+    Canvas body = canvas_take_rows(&legend, legend.height - (legend.height >= 4));
+    if (report->cost.lanes == 0)
+        canvas_print(body, 1, 1, ROLE_DIM, "All 32 lanes are idle.");
+    if (report->cost.lanes == 0 || body.height == 0)
+        return;
+    Span span = {0, LINE_BYTES, 1, true};
+    while (span.cell_bytes < SECTOR_BYTES && MARGIN + span_width(span) > body.width)
+        span.cell_bytes *= 2;
+    bool in_columns = report->cost.lines >= body.height;
+    if (in_columns)
+        span.cell_bytes = draw_columns(body, &grid);
+    else
+        draw_rows(body, &grid, span);
+    if (lane == NONE)
+        draw_legend(legend, &grid, span.cell_bytes, in_columns);
+    else
+        draw_cursor_line(legend, report, lane);
+}
+
+int grid_rows(const Report *report) {
+    int lines = report->cost.lines;
+    if (lines > 12)
+        return 2 + howmany(lines, lines > 16 ? 4 : 2);
+    return 3 + (lines > 6 ? lines : 2 * lines + (report->request.width < 4 && lines <= 2 ? 3 : 0));
+}

@@ -1,0 +1,129 @@
+/* A post for a forum. */
+#include "sheet.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define POSTED_FILE "pattern.warp"
+
+static void write_escaped(FILE *out, const char *before, const char *text, const char *after) {
+    if (*text == '\0')
+        return;
+    fputs(before, out);
+    size_t marker = strspn(text, "0123456789"); /* "1." or "-" would start a list */
+    for (size_t i = 0; text[i]; i++) {
+        if (strchr("\\`*_[]<>#|~&$@!", text[i]) || (i == marker && strchr(".)+-=", text[i])))
+            fputc('\\', out);
+        fputc(text[i], out);
+    }
+    fputs(after, out);
+}
+
+/* The fence is longer than any run of backticks inside it. */
+static void write_fenced(FILE *out, const char *language, const char *text) {
+    size_t fence = 3;
+    for (const char *c = text; (c = strchr(c, '`')); c += strspn(c, "`"))
+        fence = MAX(fence, strspn(c, "`") + 1);
+    for (int closing = 0; closing < 2; closing++) {
+        for (size_t i = 0; i < fence; i++)
+            fputc('`', out);
+        if (!closing)
+            fprintf(out, "%s\n%s%s", language, text,
+                    *text && strchr(text, '\0')[-1] == '\n' ? "" : "\n");
+    }
+    fputs("\n\n", out);
+}
+
+static bool write_sheet(FILE *out, Canvas sheet, bool ascii, Error *error) {
+    TextBuffer buffer;
+    char *text = NULL;
+    if ((sheet.cells || error_no_memory(error)) && text_buffer_begin(&buffer, error)) {
+        canvas_write_text(buffer.out, sheet, ascii);
+        text = text_buffer_end(&buffer, error);
+    }
+    canvas_free(sheet);
+    if (!text)
+        return false;
+    write_fenced(out, "text", text);
+    free(text);
+    return true;
+}
+
+/* Readers do not have the user's file, so the post carries it. */
+static void write_recipe(FILE *out, const Pattern *pattern, const char *file, const char *command) {
+    if (pattern && !pattern_is_built_in(pattern)) {
+        fprintf(out, "Save this as `%s`%s:\n\n", file,
+                pattern->table_count ? ", with its tables" : "");
+        write_fenced(out, "text", pattern->text);
+    }
+    write_fenced(out, "sh", command);
+}
+
+static void write_measurement(FILE *out, const Report *report) {
+    if (report->state == MEASURE_TIMED)
+        fprintf(out, "**Measured: %s.**\n\n", measurement_sentence(report).text);
+    else
+        fputs("Not measured: these counts come from the model.\n\n", out);
+}
+
+static void write_command(FILE *out, const Report *report, const char *file, bool with_pattern) {
+    const char *subcommand = report->state == MEASURE_TIMED ? "run" : "model";
+    write_recipe(out, with_pattern ? report->setting.pattern : NULL, file,
+                 setting_command(&report->setting, subcommand, file).text);
+}
+
+static bool write_pinned(FILE *out, const Report *report, const Report *pinned, bool ascii,
+                         Error *error) {
+    fputs("Compared with:\n\n", out);
+    if (!write_sheet(out, report_sheet(pinned, SHEET_GRID), ascii, error))
+        return false;
+    write_measurement(out, pinned);
+    if (report->state == MEASURE_TIMED && pinned->state == MEASURE_TIMED)
+        fprintf(
+            out, "GB/s of the first: %s.\n\n",
+            comparison_phrase(timing_compare(&report->timing, &pinned->timing), "the second").text);
+    return true;
+}
+
+static void write_provenance(FILE *out, const Hardware *hardware, bool measured) {
+    if (measured)
+        write_escaped(out, "On ", hardware_sentence(hardware).text, ". ");
+    fputs("To reproduce it with coalex:\n\n", out);
+}
+
+bool markdown_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
+                     bool ascii, Error *error) {
+    const Pattern *pattern = report->launch->pattern;
+    write_escaped(out, "### ", pattern->title, "\n\n");
+    write_escaped(out, "", pattern->note, "\n\n");
+    if (!write_sheet(out, report_sheet(report, SHEET_COUNTS), ascii, error))
+        return false;
+    write_measurement(out, report);
+    write_escaped(out, "", report_verdict(report).text, "\n\n");
+    if ((pinned && !write_pinned(out, report, pinned, ascii, error)) ||
+        (sweep && !sweep_write_table(out, sweep, FORMAT_MARKDOWN, error)))
+        return false;
+    fputs(sweep ? "\n" : "", out);
+    write_provenance(out, &report->hardware, report->state == MEASURE_TIMED);
+    write_command(out, report, POSTED_FILE, true);
+    bool other_pattern = pinned && pinned->setting.pattern != report->setting.pattern;
+    if (pinned)
+        write_command(out, pinned, other_pattern ? "second.warp" : POSTED_FILE, other_pattern);
+    if (sweep)
+        write_fenced(out, "sh", sweep_command(sweep, POSTED_FILE).text);
+    return true;
+}
+
+bool markdown_sweep(FILE *out, const Sweep *sweep, Error *error) {
+    const Pattern *pattern = sweep->base.pattern;
+    write_escaped(out, "### ", pattern ? pattern->title : "", "\n\n");
+    if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
+        return false;
+    fputs(sweep->measures ? "\nTimes are measured, and counts come from the model. "
+                          : "\nNot measured: these counts come from the model. ",
+          out);
+    write_provenance(out, &sweep->hardware, sweep->measures);
+    write_recipe(out, pattern, POSTED_FILE, sweep_command(sweep, POSTED_FILE).text);
+    return true;
+}

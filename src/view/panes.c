@@ -1,0 +1,81 @@
+/* The views that share the screen with the grid and the measured figure. */
+#include "panes.h"
+
+static int six_rows(const Screen *screen) {
+    (void)screen;
+    return 6;
+}
+
+static bool has_threads(const Screen *screen) {
+    return screen->report->launch->block[0] < screen->report->launch->block_threads;
+}
+
+static bool has_answer(const Screen *screen) {
+    const Pattern *pattern = screen->report->launch->pattern;
+    return *pattern->note || *pattern->answer;
+}
+
+static int write_answer(Canvas canvas, const Pattern *pattern) {
+    canvas = canvas_part(canvas, 1, 0, canvas.width - 2, canvas.height);
+    int rows = canvas_wrap(canvas, ROLE_STRONG, pattern->note);
+    canvas_take_rows(&canvas, rows);
+    return rows + canvas_wrap(canvas, ROLE_TEXT, pattern->answer);
+}
+
+static void draw_answer(Canvas canvas, const Screen *screen) {
+    write_answer(canvas_heading(canvas, ROLE_STRONG, "The pattern's own notes"),
+                 screen->report->launch->pattern);
+}
+
+static int answer_rows(const Screen *screen) {
+    return 1 + write_answer((Canvas){.width = GRID_WIDTH}, screen->report->launch->pattern);
+}
+
+static bool has_pin(const Screen *screen) {
+    return screen->pinned != NULL;
+}
+
+static void draw_compare(Canvas canvas, const Screen *screen) {
+    const Report *pinned = screen->pinned;
+    draw_grid(canvas_take_rows(&canvas, canvas.height - 1), pinned, "Pinned warp", NONE,
+              screen->overlay);
+    Phrase difference = setting_difference(&pinned->setting, &screen->report->setting);
+    int x = canvas_print(canvas, 1, 0, ROLE_STRONG, "Pinned: %s",
+                         *difference.text ? difference.text : "this setting");
+    if (pinned->state == MEASURE_TIMED)
+        canvas_print(canvas, x, 0, ROLE_MEASURED, ", %s in %s", timing_words(&pinned->timing).text,
+                     word_duration(pinned->timing.time_us).text);
+}
+
+static int compare_rows(const Screen *screen) {
+    (void)screen;
+    return 10;
+}
+
+static bool has_sweep(const Screen *screen) {
+    return screen->sweep != NULL;
+}
+
+static void draw_sweep(Canvas canvas, const Screen *screen) {
+    draw_plot(canvas, screen->sweep, &screen->report->setting);
+}
+
+static int sweep_rows(const Screen *screen) {
+    const Sweep *sweep = screen->sweep;
+    return sweep->axis_count > 1 ? 2 + sweep->axes[0].count : 10;
+}
+
+const Pane panes[PANE_COUNT] = {
+    [PANE_RECENT] = {draw_recent, six_rows, NULL},
+    [PANE_ACCESSES] = {draw_accesses, accesses_rows, NULL},
+    [PANE_HISTOGRAM] = {draw_histogram, histogram_rows, NULL},
+    [PANE_LANES] = {draw_lanes, six_rows, NULL},
+    [PANE_THREADS] = {draw_threads, threads_rows, has_threads},
+    [PANE_ANSWER] = {draw_answer, answer_rows, has_answer},
+    [PANE_COMPARE] = {draw_compare, compare_rows, has_pin},
+    [PANE_PLOT] = {draw_sweep, sweep_rows, has_sweep},
+};
+
+bool pane_available(const Screen *screen, PaneId pane) {
+    return !panes[pane].available || panes[pane].available(screen);
+}

@@ -1,0 +1,39 @@
+/* The parts that screens and documents are made of. Each draws its own heading. */
+#pragma once
+
+#include "coalex/view.h"
+
+enum { GRID_WIDTH = 80, WIDE_GRID_WIDTH = 146 };
+
+void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, Overlay overlay);
+/* Rows that draw_grid needs at GRID_WIDTH to leave nothing out and no row blank. */
+int grid_rows(const Report *report);
+
+void draw_controls(Canvas canvas, const Setting *setting, int selected);
+int controls_rows(const Setting *setting, int width);
+
+void draw_bandwidth(Canvas canvas, const Screen *screen);
+/* "3176 GB/s ±0.1%" */
+Word timing_words(const Timing *timing);
+/* "94.7% of peak", or where the data lives. May be empty. */
+Word peak_words(const Report *report);
+
+void draw_recent(Canvas canvas, const Screen *screen);
+/* What sets `setting` apart from `other`: "stride 2, offset 1". */
+Phrase setting_difference(const Setting *setting, const Setting *other);
+void draw_accesses(Canvas canvas, const Screen *screen);
+int accesses_rows(const Screen *screen);
+void draw_histogram(Canvas canvas, const Screen *screen);
+int histogram_rows(const Screen *screen);
+void draw_lanes(Canvas canvas, const Screen *screen);
+void draw_threads(Canvas canvas, const Screen *screen);
+int threads_rows(const Screen *screen);
+/* `current` may be NULL; its point is marked. */
+void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current);
+void draw_list(Canvas canvas, const List *list);
+
+/* A bar of `width` cells, filled to `share` in half cells. */
+void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role);
+/* Digits three rows tall. Returns the column after them. */
+int draw_large_number(Canvas canvas, int x, Role role, const char *number);
+Word thread_name(const Report *report, int lane);

@@ -1,0 +1,150 @@
+/* A sweep as bars, or as a heat map when it varies two things. */
+#include "parts.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+typedef struct {
+    const Sweep *sweep;
+    const Setting *current;
+    double largest;
+} Plot;
+
+static double height_of(const Sweep *sweep, int point) {
+    const Summary *summary = &sweep->points[point];
+    if (point >= sweep->done || !summary->counted)
+        return NAN;
+    return sweep->measures ? timing_gbps(&summary->timing) : summary->sectors / summary->requests;
+}
+
+static Word height_words(double height) {
+    if (isnan(height))
+        return word_format("-");
+    return height == round(height) ? word_format("%.0f", height) : word_figure(height);
+}
+
+static Word tick(const Plot *plot, int axis, int index) {
+    return control_text(plot->sweep->axes[axis].control, plot->sweep->axes[axis].values[index]);
+}
+
+static bool is_current(const Plot *plot, int axis, int index) {
+    const Axis *varied = &plot->sweep->axes[axis];
+    return plot->current && control_value(plot->current, varied->control) == varied->values[index];
+}
+
+static int widest_tick(const Plot *plot, int axis) {
+    int width = 0;
+    for (int i = 0; i < plot->sweep->axes[axis].count; i++)
+        width = MAX(width, text_width(tick(plot, axis, i).text));
+    return width;
+}
+
+static void draw_upright_bar(Canvas canvas, double share, Role role) {
+    int halves = share > 0 ? (int)fmax(1, round(2 * canvas.height * share)) : 0;
+    for (int y = 0; 2 * y < halves; y++)
+        canvas_repeat(canvas, 0, canvas.height - 1 - y, role, 2 * y + 1 < halves ? L'█' : L'▄',
+                      canvas.width);
+}
+
+/* Where bars are too narrow for their own figures, an axis on the left gives the scale. */
+static void draw_bars(Canvas canvas, const Plot *plot, Role role) {
+    int count = plot->sweep->point_count, bar_rows = canvas.height - 2;
+    bool labelled = (canvas.width - 1) / count >= 5;
+    if (!labelled) {
+        canvas_print_right(canvas, 6, 1, ROLE_DIM, height_words(plot->largest).text);
+        canvas_print_right(canvas, 6, bar_rows, ROLE_DIM, "0");
+    }
+    canvas_take_columns(&canvas, labelled ? 1 : 7);
+    int pitch = MAX(MIN(canvas.width / count, 12), 1), width = MAX(pitch - 1, 1), free_from = 0;
+    for (int x = 0; x + pitch <= canvas.width && x / pitch < count; x += pitch) {
+        int point = count > canvas.width ? (int)((int64_t)x * count / canvas.width) : x / pitch;
+        double height = height_of(plot->sweep, point), share = height / plot->largest;
+        draw_upright_bar(canvas_part(canvas, x, 1, width, bar_rows), share, role);
+        Word figure = height_words(height), name = tick(plot, 0, point);
+        int top = bar_rows - (share > 0 ? (int)ceil(fmax(1, round(2 * bar_rows * share)) / 2) : 0);
+        if (labelled && point < plot->sweep->done)
+            canvas_print(canvas, x + (width - text_width(figure.text)) / 2, top, ROLE_TEXT, "%s",
+                         figure.text);
+        int name_x = x + MAX((width - text_width(name.text)) / 2, 0);
+        if (name_x >= free_from && name_x + text_width(name.text) <= canvas.width)
+            free_from = 1 + canvas_print(canvas, name_x, bar_rows + 1,
+                                         is_current(plot, 0, point) ? ROLE_SELECTED : ROLE_DIM,
+                                         "%s", name.text);
+    }
+}
+
+static void draw_lying_bars(Canvas canvas, const Plot *plot, Role role) {
+    int margin = widest_tick(plot, 0) + 1;
+    for (int point = 0; point < plot->sweep->done; point++) {
+        double height = height_of(plot->sweep, point);
+        canvas_print_right(canvas, margin, point,
+                           is_current(plot, 0, point) ? ROLE_SELECTED : ROLE_DIM,
+                           tick(plot, 0, point).text);
+        canvas_print_right(canvas, margin + 7, point, ROLE_TEXT, height_words(height).text);
+        if (height > 0)
+            canvas_repeat(canvas, margin + 8, point, role, L'■',
+                          (int)ceil((canvas.width - margin - 9) * height / plot->largest));
+    }
+}
+
+static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool current, Role role) {
+    double height = height_of(plot->sweep, point);
+    Word figure = height_words(height);
+    int shaded = canvas.width >= 6 ? canvas.width - 5 : canvas.width;
+    if (height >= 0)
+        canvas_repeat(canvas, canvas.width - shaded, 0, role,
+                      L"·░▒▓█"[(int)fmin(5 * height / plot->largest, 4)], shaded);
+    if (shaded < canvas.width && point < plot->sweep->done)
+        canvas_print_right(canvas, 5, 0, current ? ROLE_SELECTED : ROLE_TEXT, figure.text);
+}
+
+static void draw_heat_map(Canvas canvas, const Plot *plot, Role role) {
+    int rows = plot->sweep->axes[0].count, columns = plot->sweep->axes[1].count;
+    int margin = widest_tick(plot, 0) + 2, shown_rows = canvas.height - 1;
+    int pitch = MAX(MIN((canvas.width - margin) / columns, 12), 1), first_row = 0;
+    for (int row = shown_rows; row < rows; row++)
+        first_row = is_current(plot, 0, row) ? row - shown_rows + 1 : first_row;
+    for (int column = 0, free_from = 0; column < columns; column++) {
+        Word name = tick(plot, 1, column);
+        int x = margin + column * pitch + (pitch >= 6 ? MAX(5 - text_width(name.text), 0) : 0);
+        if (x >= free_from)
+            free_from = 1 + canvas_print(canvas, x, 0, ROLE_DIM, "%.*s",
+                                         pitch >= 6 ? pitch - 1 : 20, name.text);
+    }
+    for (int row = first_row; row < MIN(rows, first_row + shown_rows); row++) {
+        int y = 1 + row - first_row;
+        canvas_print_right(canvas, margin - 1, y, ROLE_DIM, tick(plot, 0, row).text);
+        for (int column = 0; column < columns; column++)
+            draw_heat_cell(canvas_part(canvas, margin + column * pitch, y, pitch, 1), plot,
+                           row * columns + column,
+                           is_current(plot, 0, row) && is_current(plot, 1, column), role);
+    }
+}
+
+static Phrase plot_title(const Sweep *sweep) {
+    Phrase title = phrase_format(
+        "%s by %s", sweep->measures ? "GB/s, measured," : "Sectors a request, by the model,",
+        control_name(&sweep->base, sweep->axes[0].control));
+    if (sweep->axis_count > 1)
+        phrase_append(&title, " (down) and %s", control_name(&sweep->base, sweep->axes[1].control));
+    if (sweep->done < sweep->point_count)
+        phrase_append(&title, ": %d of %d", sweep->done, sweep->point_count);
+    return title;
+}
+
+void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current) {
+    Plot plot = {sweep, current, 1e-9};
+    for (int point = 0; point < sweep->done; point++)
+        plot.largest = fmax(plot.largest, height_of(sweep, point));
+    Canvas body = canvas_heading(canvas, ROLE_STRONG, plot_title(sweep).text);
+    Role role = sweep->measures ? ROLE_MEASURED : ROLE_USED;
+    if (body.height < 3 || body.width < 20)
+        return;
+    if (sweep->axis_count > 1)
+        draw_heat_map(body, &plot, role);
+    else if (sweep->point_count <= body.height &&
+             (widest_tick(&plot, 0) + 1) * sweep->point_count > body.width)
+        draw_lying_bars(body, &plot, role);
+    else
+        draw_bars(body, &plot, role);
+}

@@ -1,0 +1,97 @@
+/* The current result above the last few. */
+#include "parts.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { MOST_ROWS = 40 };
+
+typedef struct {
+    bool patterns;
+    bool controls[MAX_CONTROLS];
+} Differences;
+
+static void note_differences(Differences *differences, const Setting *a, const Setting *b) {
+    differences->patterns |= a->pattern != b->pattern;
+    for (int control = 0; control < MAX_CONTROLS && a->pattern == b->pattern; control++)
+        differences->controls[control] |= setting_has_control(a, control) &&
+                                          control_value(a, control) != control_value(b, control);
+}
+
+static Phrase describe(const Setting *setting, const Differences *differences) {
+    Phrase text = {0};
+    for (int control = 0; control < MAX_CONTROLS; control++) {
+        if (!differences->controls[control] || !setting_has_control(setting, control))
+            continue;
+        int64_t value = control_value(setting, control);
+        bool speaks_for_itself = control == KNOB_MAP || control == KNOB_OP || control == KNOB_ELEM;
+        phrase_append(&text, "%s%s%s%s", *text.text ? ", " : "",
+                      speaks_for_itself ? "" : control_label(setting, control),
+                      speaks_for_itself ? "" : " ",
+                      (control == KNOB_ELEM ? control_words : control_text)(control, value).text);
+    }
+    const Pattern *pattern = setting->pattern;
+    if (!differences->patterns || (!pattern && *text.text))
+        return text;
+    const Access *access = pattern ? &pattern->accesses[0] : NULL;
+    Phrase name = !pattern          ? phrase_format("knobs")
+                  : pattern->origin ? phrase_format("%s", pattern->origin)
+                                    : phrase_format("[%.*s]", access->index_to - access->index_from,
+                                                    pattern->text + access->index_from);
+    return phrase_format("%s%s%s", name.text, *text.text ? ", " : "", text.text);
+}
+
+Phrase setting_difference(const Setting *setting, const Setting *other) {
+    Differences differences = {0};
+    note_differences(&differences, setting, other);
+    return describe(setting, &differences);
+}
+
+static Word sectors_a_request(const Outcome *outcome) {
+    const Summary *summary = &outcome->summary;
+    double mean = summary->sectors / summary->requests;
+    if (!summary->counted || !(mean > 0))
+        return outcome->setting.pattern ? (Word){0}
+                                        : word_format("%d", summary->first_cost.sectors);
+    return word_format("%.*f", fabs(mean - round(mean)) < 0.05 ? 0 : 1, mean);
+}
+
+static void draw_row(Canvas canvas, int y, const Outcome *outcome, const Differences *differences,
+                     double fastest) {
+    Role role = y == 0 ? ROLE_STRONG : ROLE_TEXT;
+    int bar = canvas.width >= 56 ? canvas.width / 4 : 0,
+        end = canvas.width - 1 - (bar ? bar + 1 : 0);
+    Phrase name = describe(&outcome->setting, differences);
+    canvas_print(canvas_part(canvas, 0, y, end - 12, 1), 0, 0, role, "%s %s", y == 0 ? "»" : " ",
+                 *name.text ? name.text
+                 : y == 0   ? "now"
+                            : "before");
+    canvas_print_right(canvas, end - 7, y, role, sectors_a_request(outcome).text);
+    if (!outcome->summary.measured) {
+        canvas_print_right(canvas, end, y, ROLE_DIM, "-");
+        return;
+    }
+    double gbps = timing_gbps(&outcome->summary.timing);
+    canvas_print_right(canvas, end, y, role, word_figure(gbps).text);
+    canvas_repeat(canvas, end + 1, y, ROLE_MEASURED, L'■', (int)ceil(bar * gbps / fastest));
+}
+
+void draw_recent(Canvas canvas, const Screen *screen) {
+    Canvas body = canvas_heading(canvas, ROLE_STRONG, "Recent");
+    int end = canvas.width - 1 - (canvas.width >= 56 ? canvas.width / 4 + 1 : 0);
+    if (canvas.width >= 30)
+        canvas_print_right(canvas, end + 1, 0, ROLE_DIM, " sectors   GB/s ");
+    Outcome now = {screen->report->setting, report_summary(screen->report)};
+    const Outcome *rows[MOST_ROWS] = {&now};
+    int count = MIN(MIN(body.height, MOST_ROWS), screen->recent_count + 1);
+    Differences differences = {0};
+    double fastest = 0;
+    for (int i = 0; i < count; i++) {
+        rows[i] = i ? &screen->recent[i - 1] : &now;
+        note_differences(&differences, &rows[i]->setting, &rows[MAX(i - 1, 0)]->setting);
+        if (rows[i]->summary.measured)
+            fastest = fmax(fastest, timing_gbps(&rows[i]->summary.timing));
+    }
+    for (int i = 0; i < count; i++)
+        draw_row(body, i, rows[i], &differences, fastest);
+}

@@ -1,0 +1,110 @@
+#include "sheet.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { SHEET_ROWS = 200, PLOT_WIDTH = 120, PLOT_ROWS = 22 };
+
+Phrase measurement_sentence(const Report *report) {
+    Phrase sentence = phrase_format("%s in %s", timing_words(&report->timing).text,
+                                    word_duration(report->timing.time_us).text);
+    if (report_reuses_bytes(report) && report_home(report) == HOME_DRAM)
+        phrase_append(&sentence, "; distinct bytes %s GB/s",
+                      word_figure(report_distinct_gbps(report)).text);
+    if (*peak_words(report).text)
+        phrase_append(&sentence, ", %s", peak_words(report).text);
+    return sentence;
+}
+
+Phrase hardware_sentence(const Hardware *hardware) {
+    return phrase_format("%s, driver %s, peak %.0f GB/s", hardware->name,
+                         hardware_driver(hardware).text, hardware->peak_gbps);
+}
+
+static void add_paragraph(Canvas *rest, Role role, const char *text) {
+    canvas_take_rows(
+        rest, canvas_wrap(canvas_part(*rest, 1, 0, rest->width - 2, rest->height), role, text));
+}
+
+static Word shape_words(const int64_t *shape) {
+    Word words = word_format("%" PRId64, shape[0]);
+    for (int axis = 1; axis < 3 && shape[axis] * shape[2] > 1; axis++)
+        words = word_format("%sx%" PRId64, words.text, shape[axis]);
+    return words;
+}
+
+static Phrase setting_sentence(const Report *report) {
+    const Setting *setting = &report->setting;
+    Controls controls = setting_controls(setting);
+    Phrase sentence = {0};
+    for (int i = 0; i < controls.count; i++) {
+        int control = controls.ids[i];
+        int64_t value = control_value(setting, control);
+        if (control >= KNOB_COUNT || control == KNOB_STRIDE || control == KNOB_OFFSET ||
+            control == KNOB_IN_FLIGHT ||
+            ((control == KNOB_CACHE || control == KNOB_PREFETCH) && value))
+            phrase_append(&sentence, "%s %s, ", control_label(setting, control),
+                          control_words(control, value).text);
+    }
+    phrase_append(&sentence, "grid %s, block %s, %s", shape_words(report->launch->grid).text,
+                  shape_words(report->launch->block).text, report_footprint(report).text);
+    return sentence;
+}
+
+static void add_counts(Canvas *rest, const Report *report) {
+    Screen screen = {.report = report};
+    draw_accesses(canvas_take_rows(rest, accesses_rows(&screen)), &screen);
+    if (!report->census->checked && report->state != MEASURE_TIMED)
+        add_paragraph(rest, ROLE_DIM,
+                      "The sample did not check every thread's addresses; --exact does.");
+    if (histogram_rows(&screen) > 2)
+        draw_histogram(canvas_take_rows(rest, MIN(histogram_rows(&screen), 9)), &screen);
+}
+
+static void add_measurement(Canvas *rest, const Report *report) {
+    if (report->state != MEASURE_TIMED)
+        return;
+    *rest = canvas_heading(*rest, ROLE_STRONG, "Measured");
+    add_paragraph(rest, ROLE_MEASURED, measurement_sentence(report).text);
+    add_paragraph(rest, ROLE_DIM, hardware_sentence(&report->hardware).text);
+}
+
+Canvas report_sheet(const Report *report, SheetKind kind) {
+    const Pattern *pattern = report->launch->pattern;
+    Canvas sheet = canvas_new(GRID_WIDTH, SHEET_ROWS), rest = sheet;
+    bool stands_alone = kind == SHEET_SLIDE || kind == SHEET_WHOLE;
+    if (stands_alone)
+        add_paragraph(&rest, ROLE_STRONG, pattern->title);
+    if (kind == SHEET_WHOLE)
+        add_paragraph(&rest, ROLE_TEXT, pattern->note);
+    add_paragraph(&rest, ROLE_DIM, setting_sentence(report).text);
+    add_paragraph(&rest, ROLE_TEXT, report_code(report).text);
+    draw_grid(canvas_take_rows(&rest, grid_rows(report)), report, "Warp", NONE, OVERLAY_NONE);
+    if (kind == SHEET_COUNTS || kind == SHEET_WHOLE)
+        add_counts(&rest, report);
+    if (stands_alone) {
+        add_measurement(&rest, report);
+        canvas_take_rows(&rest, 1);
+        add_paragraph(&rest, ROLE_TEXT, report_verdict(report).text);
+    }
+    if (kind == SHEET_WHOLE && *pattern->answer) {
+        canvas_take_rows(&rest, 1);
+        add_paragraph(&rest, ROLE_TEXT, "The pattern's own notes:");
+        add_paragraph(&rest, ROLE_TEXT, pattern->answer);
+    }
+    return canvas_trimmed(sheet);
+}
+
+Canvas sweep_sheet(const Sweep *sweep) {
+    int columns = sweep->axes[sweep->axis_count - 1].count;
+    int rows = sweep->axis_count > 1 ? 2 + MIN(sweep->axes[0].count, SHEET_ROWS - 10) : PLOT_ROWS;
+    Canvas sheet = canvas_new(columns <= 12 ? GRID_WIDTH : MAX(PLOT_WIDTH, MIN(columns + 12, 300)),
+                              SHEET_ROWS);
+    Canvas rest = sheet;
+    draw_plot(canvas_take_rows(&rest, rows), sweep, NULL);
+    canvas_take_rows(&rest, 1);
+    if (sweep->measures)
+        add_paragraph(&rest, ROLE_DIM, hardware_sentence(&sweep->hardware).text);
+    add_paragraph(&rest, ROLE_DIM, sweep_command(sweep, NULL).text);
+    return canvas_trimmed(sheet);
+}
