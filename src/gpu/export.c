@@ -68,8 +68,8 @@ static void write_main(FILE *out, const Plan *plan, const Layout *layout) {
                 "        size_t window = n %% %" PRId64 " * %" PRId64
                 "ULL; // fresh lines each time\n",
                 layout->windows, layout->window_bytes);
-    fprintf(out, "        " KERNEL_NAME "<<<%s, %s>>>(", dimensions(launch->grid).text,
-            dimensions(launch->block).text);
+    fprintf(out, "        %s<<<%s, %s>>>(", kernel_name(KERNEL_TIMED),
+            dimensions(launch->grid).text, dimensions(launch->block).text);
     Parameters parameters = kernel_parameters(plan, KERNEL_TIMED);
     for (int i = 0; i < parameters.count; i++) {
         fputs(i ? ", " : "", out);

@@ -97,12 +97,30 @@ static bool loop_is_wide(const Plan *plan, const Node *node, Range range) {
     return !is_narrow(range.least - overshoot, range.greatest + overshoot);
 }
 
-/* Arithmetic in 32 bits takes half the instructions, so it is used wherever ranges allow. */
-static bool is_wide(const Plan *plan, int index) {
+/* The sums that lead from a loop variable to an address. In 64 bits, the compiler turns them into
+ * one pointer and an offset in each instruction; in 32 it works out every address anew. */
+static void mark_address_sums(const Plan *plan, bool *in_sum) {
+    const Pattern *pattern = plan->launch->pattern;
+    for (int i = 0; i < pattern->access_count; i++)
+        in_sum[pattern->accesses[i].index] = true;
+    for (int index = pattern->node_count - 1; index >= 0; index--) {
+        const Node *node = &pattern->nodes[index];
+        bool scales = node->kind == NODE_MULTIPLY &&
+                      (plan->constant[node->operands[0]] || plan->constant[node->operands[1]]);
+        in_sum[index] &= node->uses & USES_LOOP && !plan->folded[index] &&
+                         (scales || node->kind == NODE_ADD || node->kind == NODE_SUBTRACT ||
+                          node->kind == NODE_LET);
+        for (int i = 0; i < node->operand_count; i++)
+            in_sum[node->operands[i]] |= in_sum[index];
+    }
+}
+
+/* Other arithmetic takes half the instructions in 32 bits, and gets them where ranges allow. */
+static bool is_wide(const Plan *plan, int index, bool in_sum) {
     const Launch *launch = plan->launch;
     const Node *node = &launch->pattern->nodes[index];
     Range range = launch->ranges[index];
-    bool needs_width = !is_narrow(range.least, range.greatest);
+    bool needs_width = in_sum || !is_narrow(range.least, range.greatest);
     int kept = node_without_identity(launch, index, plan->constant);
     if (plan->folded[index] || node->kind < NODE_LOOP)
         return needs_width;
@@ -145,8 +163,9 @@ static void mark_statement(const Plan *plan, const Statement *statement, bool *u
     used[access->index] = true;
     if (plan_has_predicate(plan, statement->access))
         used[access->predicate] = true;
-    for (int level = 0; level < access->depth && plan->revisits[statement->access]; level++)
-        used[pattern->statements[access->loops[level]].node] = true;
+    for (int level = 0; level < access->depth; level++)
+        used[pattern->statements[access->loops[level]].node] |=
+            plan->revisits[statement->access] >> level & 1;
 }
 
 void plan_mark_used(const Plan *plan, int first, int end, unsigned with, bool *used) {
@@ -196,14 +215,15 @@ void plan_make(Plan *plan, const Launch *launch) {
     const Pattern *pattern = launch->pattern;
     *plan = (Plan){.launch = launch};
     for (int access = 0; access < pattern->access_count; access++)
-        plan->revisits[access] = access_may_revisit(launch, access);
+        plan->revisits[access] = revisiting_loops(launch, access);
     plan_mark_used(plan, 0, pattern->statement_count, WITH_ALL, plan->used);
     choose_arguments(plan);
-    bool at_launch[MAX_NODES];
-    for (int node = 0; node < pattern->node_count; node++) {
+    bool at_launch[MAX_NODES], in_sum[MAX_NODES] = {0};
+    for (int node = 0; node < pattern->node_count; node++)
         fold_node(plan, node, at_launch);
-        plan->wide[node] = is_wide(plan, node);
-    }
+    mark_address_sums(plan, in_sum);
+    for (int node = 0; node < pattern->node_count; node++)
+        plan->wide[node] = is_wide(plan, node, in_sum[node]);
     plan_mark_used(plan, 0, pattern->statement_count, WITH_ALL, plan->used);
     for (int i = 0; i < pattern->param_count; i++)
         plan->argument[i] &= plan->used[pattern->params[i].node];

@@ -5,12 +5,12 @@
 
 typedef struct {
     const Launch *launch;
-    bool argument[MAX_PARAMS];   /* passed at launch; other params are compiled in */
-    bool constant[MAX_NODES];    /* known to the compiler */
-    bool folded[MAX_NODES];      /* written as its value */
-    bool wide[MAX_NODES];        /* written with the type long long, not int */
-    bool used[MAX_NODES];        /* by some access or loop */
-    bool revisits[MAX_ACCESSES]; /* two turns of a thread might use one address */
+    bool argument[MAX_PARAMS];       /* passed at launch; other params are compiled in */
+    bool constant[MAX_NODES];        /* known to the compiler */
+    bool folded[MAX_NODES];          /* written as its value */
+    bool wide[MAX_NODES];            /* written with the type long long, not int */
+    bool used[MAX_NODES];            /* by some access or loop */
+    unsigned revisits[MAX_ACCESSES]; /* its revisiting_loops */
 } Plan;
 
 /* Which accesses a part of the source issues. */
@@ -30,4 +30,5 @@ bool plan_has_ragged_group(const Plan *plan, int loop);
 bool plan_lanes_may_part(const Plan *plan, int loop);
 bool table_is_wide(const Table *table);
 
-bool access_may_revisit(const Launch *launch, int access);
+/* A bit for each loop around the access whose turns might bring a thread to one address twice. */
+unsigned revisiting_loops(const Launch *launch, int access);

@@ -44,24 +44,27 @@ static double bytes_a_turn(const Launch *launch, int access, int loop) {
 }
 
 /* No address comes twice if each loop steps past all that the loops with smaller steps cover. */
-bool access_may_revisit(const Launch *launch, int access) {
+unsigned revisiting_loops(const Launch *launch, int access) {
     const Access *target = &launch->pattern->accesses[access];
-    double steps[MAX_LOOP_DEPTH], covers[MAX_LOOP_DEPTH];
-    int count = 0;
+    double steps[MAX_LOOP_DEPTH] = {0}, covers[MAX_LOOP_DEPTH] = {0};
+    unsigned repeating = 0, unsteady = 0;
     for (int level = 0; level < target->depth; level++) {
         int64_t turns = launch_loop_turns(launch, target->loops[level]);
         if (turns == 0 || turns == 1)
             continue;
-        steps[count] = bytes_a_turn(launch, access, target->loops[level]);
-        covers[count] = turns == NONE ? INFINITY : steps[count] * (double)(turns - 1);
-        count++;
+        repeating |= 1U << level;
+        steps[level] = bytes_a_turn(launch, access, target->loops[level]);
+        if (steps[level] > 0)
+            covers[level] = turns == NONE ? INFINITY : steps[level] * (double)(turns - 1);
+        else
+            unsteady |= 1U << level;
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < target->depth; i++) {
         double covered = launch->forms[access].size;
-        for (int j = 0; j < count; j++)
+        for (int j = 0; j < target->depth; j++)
             covered += j != i && steps[j] <= steps[i] ? covers[j] : 0;
-        if (!(steps[i] >= covered))
-            return true;
+        if (steps[i] > 0 && steps[i] < covered)
+            return repeating;
     }
-    return false;
+    return unsteady;
 }

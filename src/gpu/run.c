@@ -28,8 +28,9 @@ static bool load_kernel(Run *run, KernelKind kind, Error *error) {
     return image &&
            driver_succeeded(driver.cuModuleLoadData(&run->module, image), "loading the kernel",
                             error) &&
-           driver_succeeded(driver.cuModuleGetFunction(&run->function, run->module, KERNEL_NAME),
-                            "finding the kernel", error);
+           driver_succeeded(
+               driver.cuModuleGetFunction(&run->function, run->module, kernel_name(kind)),
+               "finding the kernel", error);
 }
 
 CUdeviceptr run_buffer(const Run *run, int buffer) {

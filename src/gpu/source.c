@@ -2,6 +2,10 @@
 
 #include "coalex/embedded.h"
 
+const char *kernel_name(KernelKind kind) {
+    return kind == KERNEL_SURVEY ? "survey" : "pattern";
+}
+
 void write_embedded(FILE *out, const char *path) {
     fprintf(out, "%s\n", embedded_text(path));
 }
@@ -42,9 +46,19 @@ static void write_parameter(FILE *out, const Plan *plan, ParameterKind kind, int
         fputs("unsigned zero", out);
 }
 
+/* Left to itself, the assembler saves registers by waiting for some loads before it issues the
+ * rest. A bound of one block an SM lets `unroll` have all that it asks for. */
+static bool wants_registers(const Pattern *pattern) {
+    for (int i = 0; i < pattern->statement_count; i++)
+        if (pattern->statements[i].unroll != NONE)
+            return true;
+    return false;
+}
+
 void write_signature(FILE *out, const Plan *plan, KernelKind kind) {
-    fprintf(out, "extern \"C\" __global__ void __launch_bounds__(%d)\n" KERNEL_NAME "(",
-            plan->launch->block_threads);
+    fprintf(out, "extern \"C\" __global__ void __launch_bounds__(%d%s)\n%s(",
+            plan->launch->block_threads, wants_registers(plan->launch->pattern) ? ", 1" : "",
+            kernel_name(kind));
     Parameters parameters = kernel_parameters(plan, kind);
     for (int i = 0; i < parameters.count; i++) {
         fputs(i ? ", " : "", out);

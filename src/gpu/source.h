@@ -4,14 +4,13 @@
 #include "coalex/print.h"
 #include "plan.h"
 
-#define KERNEL_NAME "pattern"
-
 typedef enum {
     KERNEL_TIMED,
     KERNEL_TRACED, /* the same, noting one warp's addresses in a TraceLog */
     KERNEL_SURVEY, /* computes and checks every address into a SurveyResult, and touches none */
 } KernelKind;
 
+const char *kernel_name(KernelKind kind);
 /* The caller frees it. NULL without memory. */
 char *kernel_source(const Plan *plan, KernelKind kind, Error *error);
 

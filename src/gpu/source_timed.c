@@ -1,6 +1,8 @@
 /* The kernel that is timed: the pattern's statements, with no checks. */
 #include "source.h"
 
+#include "coalex/hash.h"
+
 #include <stdarg.h>
 
 typedef struct {
@@ -81,18 +83,18 @@ static void write_activity(const Writer *writer, Scope scope, int access) {
 }
 
 /* `zero` is an argument, so the assembler cannot see that it changes no address. */
-static void write_turn_disguise(const Writer *writer, const Access *access) {
-    bool first = true;
-    write_code(writer, " + ((");
+static void write_turn_disguise(const Writer *writer, const Access *access, unsigned levels) {
+    int terms = 0;
     for (int level = 0; level < access->depth; level++) {
         int variable = writer->pattern->statements[access->loops[level]].node;
-        if (writer->plan->folded[variable])
+        if (!(levels >> level & 1))
             continue;
-        write_code(writer, first ? "unsigned(%e)" : " + unsigned(%e)*%d", variable,
-                   65599 << (level % 4) | level);
-        first = false;
+        if (terms++ == 0)
+            write_code(writer, " + ((unsigned(%e)", variable);
+        else /* with factors that no two turns cancel */
+            write_code(writer, " + unsigned(%e)*%d", variable, (int)(hash63(level) >> 32) | 1);
     }
-    write_code(writer, "%s) & zero)", first ? "0" : "");
+    write_code(writer, terms ? ") & zero)" : "");
 }
 
 static void write_call(const Writer *writer, Scope scope, int index, const char *value) {
@@ -105,8 +107,7 @@ static void write_call(const Writer *writer, Scope scope, int index, const char 
     if (scale > 1)
         write_code(writer, "%dLL*", scale);
     write_code(writer, "%E", access->index);
-    if (writer->plan->revisits[index])
-        write_turn_disguise(writer, access);
+    write_turn_disguise(writer, access, writer->plan->revisits[index]);
     if (writer->traced) {
         write_code(writer, ", ");
         write_activity(writer, scope, index);
