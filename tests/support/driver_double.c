@@ -1,0 +1,223 @@
+/* A test double of libcuda.so.1, for LD_LIBRARY_PATH. It runs no kernel and holds no data, so its
+ * times are made up and a pattern that needs the survey kernel does not measure.
+ *
+ *   DOUBLE_DEVICES      how many GPUs there are (1)
+ *   DOUBLE_ARCH         their compute capability, times ten (90)
+ *   DOUBLE_FREE_MIB     their free memory (80000)
+ *   DOUBLE_HANG_BLOCK   a launch with blocks of this many threads never ends
+ *   DOUBLE_FAULT_BLOCK  a launch with blocks of this many threads faults, which spoils the context
+ */
+#include "gpu/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LAUNCH_US 3.0
+#define THREAD_US 1e-5
+#define COPIED_BYTES_PER_US 1.5e6
+
+enum { MOST_EVENTS = 1024, MOST_ALLOCATIONS = 256, ADDRESS_SHIFT = 44 };
+
+struct CUevent_st {
+    double at_us;
+};
+
+static struct {
+    double queued_us, finished_us;
+    bool hung, faulted;
+    struct CUevent_st events[MOST_EVENTS];
+    int event_count;
+    size_t allocations[MOST_ALLOCATIONS], allocated;
+} gpu;
+
+static long switch_value(const char *name, long otherwise) {
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static CUresult context_state(void) {
+    return gpu.faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+}
+
+static size_t total_bytes(void) {
+    return (size_t)switch_value("DOUBLE_FREE_MIB", 80000) << 20;
+}
+
+/* The signatures are the driver's, and a double has no use for most of their parameters. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name)
+
+CUresult cuInit(unsigned flags) {
+    return switch_value("DOUBLE_DEVICES", 1) > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuDriverGetVersion(int *version) {
+    *version = CUDA_VERSION;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult result, const char **text) {
+    *text = result == CUDA_ERROR_ILLEGAL_ADDRESS ? "an illegal memory access was encountered"
+                                                 : "an error of the test double";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    *count = (int)switch_value("DOUBLE_DEVICES", 1);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    *device = ordinal;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+    snprintf(name, (size_t)size, "Test double");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device) {
+    int arch = (int)switch_value("DOUBLE_ARCH", 90);
+    const struct {
+        CUdevice_attribute which;
+        int value;
+    } attributes[] = {
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, arch / 10},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, arch % 10},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
+        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 50 << 20},
+        {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2619000},
+        {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120},
+    };
+    for (int i = 0; i < COUNT_OF(attributes); i++) {
+        if (attributes[i].which == which) {
+            *value = attributes[i].value;
+            return CUDA_SUCCESS;
+        }
+    }
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    *context = (CUcontext)&gpu;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total) {
+    *total = total_bytes();
+    *free_bytes = *total - gpu.allocated;
+    return context_state();
+}
+
+/* An address names its allocation in its high bits. */
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
+    int slot = 1;
+    while (slot < MOST_ALLOCATIONS && gpu.allocations[slot] > 0)
+        slot++;
+    if (slot == MOST_ALLOCATIONS || bytes > total_bytes() - gpu.allocated)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    gpu.allocations[slot] = bytes;
+    gpu.allocated += bytes;
+    *address = (CUdeviceptr)slot << ADDRESS_SHIFT;
+    return context_state();
+}
+
+static bool is_allocated(CUdeviceptr address, size_t bytes) {
+    CUdeviceptr slot = address >> ADDRESS_SHIFT, offset = address - (slot << ADDRESS_SHIFT);
+    return slot < MOST_ALLOCATIONS && offset + bytes <= gpu.allocations[slot];
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address) {
+    if (!is_allocated(address, 1))
+        return CUDA_ERROR_INVALID_VALUE;
+    gpu.allocated -= gpu.allocations[address >> ADDRESS_SHIFT];
+    gpu.allocations[address >> ADDRESS_SHIFT] = 0;
+    return context_state();
+}
+
+CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t bytes) {
+    return is_allocated(to, bytes) ? context_state() : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes) {
+    memset(to, 0, bytes);
+    return is_allocated(from, bytes) ? context_state() : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+    gpu.queued_us += (double)bytes / COPIED_BYTES_PER_US;
+    return is_allocated(to, bytes) && is_allocated(from, bytes) ? context_state()
+                                                                : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    *module = (CUmodule)&gpu;
+    return context_state();
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    return context_state();
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    *function = (CUfunction)&gpu;
+    return context_state();
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction function) {
+    *value = 0;
+    return context_state();
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **arguments, void **extra) {
+    double blocks = (double)grid_x * grid_y * grid_z;
+    long threads = (long)block_x * block_y * block_z;
+    if (blocks == 0 || grid_y > 65535 || grid_z > 65535 || threads == 0 || threads > 1024)
+        return CUDA_ERROR_INVALID_VALUE;
+    gpu.queued_us += LAUNCH_US + blocks * (double)threads * THREAD_US;
+    gpu.hung |= threads == switch_value("DOUBLE_HANG_BLOCK", 0);
+    gpu.faulted |= threads == switch_value("DOUBLE_FAULT_BLOCK", 0);
+    return CUDA_SUCCESS; /* as on a GPU, a fault shows only later */
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    if (gpu.event_count == MOST_EVENTS)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *event = &gpu.events[gpu.event_count++];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    event->at_us = gpu.queued_us;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    while (gpu.hung)
+        pause();
+    if (event->at_us > gpu.finished_us) {
+        usleep((useconds_t)(event->at_us - gpu.finished_us));
+        gpu.finished_us = event->at_us;
+    }
+    return context_state();
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+    *milliseconds = (float)((end->at_us - start->at_us) / 1e3);
+    return context_state();
+}
+
+// NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name)
