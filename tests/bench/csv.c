@@ -1,0 +1,39 @@
+#include "csv.h"
+
+#include "table.h"
+
+#include <errno.h>
+#include <string.h>
+
+bool csv_open(Csv *csv, const char *folder, const char *name) {
+    *csv = (Csv){.in = fopen(phrase_format("%s/%s", folder, name).text, "re")};
+    if (!csv->in) {
+        table_failure("%s/%s: %s; set COALEX_DATA", folder, name, strerror(errno));
+        return false;
+    }
+    csv_next(csv);
+    csv->head = csv->row;
+    return true;
+}
+
+bool csv_next(Csv *csv) {
+    Phrase line;
+    if (!fgets(line.text, sizeof line.text, csv->in))
+        return false;
+    line.text[strcspn(line.text, "\r\n")] = '\0';
+    char *rest = line.text;
+    for (int i = 0; i < MOST_COLUMNS; i++)
+        csv->row.cells[i] = word_format("%s", rest ? strsep(&rest, ",") : "");
+    return true;
+}
+
+const char *csv_cell(const Csv *csv, const char *column) {
+    for (int i = 0; i < MOST_COLUMNS; i++)
+        if (strcmp(csv->head.cells[i].text, column) == 0)
+            return csv->row.cells[i].text;
+    return "";
+}
+
+void csv_close(Csv *csv) {
+    fclose(csv->in);
+}

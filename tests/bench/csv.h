@@ -1,0 +1,22 @@
+/* Reads the reference measurements: CSV with a head, and no quoting. */
+#pragma once
+
+#include "coalex/text.h"
+
+enum { MOST_COLUMNS = 16 };
+
+typedef struct {
+    Word cells[MOST_COLUMNS];
+} CsvRow;
+
+typedef struct {
+    FILE *in;
+    CsvRow head, row;
+} Csv;
+
+/* A failure goes to the table. */
+bool csv_open(Csv *csv, const char *folder, const char *name);
+bool csv_next(Csv *csv);
+/* Empty if there is no such column. */
+const char *csv_cell(const Csv *csv, const char *column);
+void csv_close(Csv *csv);

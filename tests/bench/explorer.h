@@ -1,0 +1,28 @@
+/* The explorer, driven as a user drives it. Failures go to the table. */
+#pragma once
+
+#include "support/pty.h"
+
+/* A figure is refined for at most 100 ms of launches, and anew every few milliseconds. */
+#define SURELY_SETTLED_SECONDS 0.12
+#define LIKELY_SETTLED_SECONDS 0.015
+
+/* Seconds are counted from the key, or from the start. What did not happen is NAN. */
+typedef struct {
+    double drawn_seconds, measured_seconds;
+    double gbps;
+} Response;
+
+Pty *explorer_open(void);
+/* Waits for the first frame and, with a GPU, the first figure. */
+Response explorer_await_start(Pty *pty, double started, bool has_gpu);
+/* Opens it and waits for a settled figure. NULL on failure. */
+Pty *explorer_open_measured(void);
+void explorer_close(Pty *pty);
+
+/* Sends keys that start a measurement and waits for its first figure. `what` names a failure. */
+Response explorer_press(Pty *pty, const char *keys, const char *what);
+/* The same, but returns the GB/s once the screen has been still for `still_seconds`. */
+double explorer_measure(Pty *pty, const char *keys, const char *what, double still_seconds);
+/* Keeps the screen current until a time of clock_seconds. */
+void explorer_idle_until(Pty *pty, double moment);

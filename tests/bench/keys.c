@@ -1,0 +1,95 @@
+/* How quickly the explorer answers a key, on a seeded random walk over all knobs. */
+#include "bench.h"
+#include "coalex/clock.h"
+#include "coalex/hash.h"
+#include "coalex/report.h"
+#include "explorer.h"
+#include "table.h"
+
+#define KEY_SECONDS 0.25
+
+enum { KEYS = 160, SLOWEST_SHOWN = 5, SEED = 1 };
+
+typedef struct {
+    Setting setting; /* after the key */
+    int control, direction;
+    double milliseconds;
+} Step;
+
+/* Follows the explorer's own stepping rules, so that every key changes a value. */
+static Step random_step(Setting setting, int number) {
+    Controls controls = setting_controls(&setting);
+    int64_t random = hash63(SEED * KEYS + number);
+    Step step = {setting, controls.ids[random / 2 % controls.count], random % 2 ? 1 : -1, 0};
+    for (int tried = 0;; tried++) {
+        if (control_step(&step.setting, step.control, step.direction, nominal_hardware.arch))
+            return step;
+        step.direction = -step.direction;
+        if (tried % 2)
+            step.control = controls.ids[(random / 2 + tried / 2 + 1) % controls.count];
+    }
+}
+
+static Phrase step_name(const Step *step) {
+    return phrase_format("%s %s, to %s", control_name(&step->setting, step->control),
+                         step->direction > 0 ? "up" : "down",
+                         setting_command(&step->setting, "run", "").text);
+}
+
+typedef struct {
+    Series drawn, measured, bytes;
+    Step steps[KEYS];
+} Walk;
+
+static void take_step(Pty *pty, Step *step, Walk *walk) {
+    double start = clock_seconds();
+    size_t sent_before = pty_raw(pty).length;
+    Response response =
+        explorer_press(pty, step->direction > 0 ? PTY_UP : PTY_DOWN, step_name(step).text);
+    explorer_idle_until(pty, start + KEY_SECONDS / 2);
+    step->milliseconds = 1e3 * response.measured_seconds;
+    series_add(&walk->drawn, 1e3 * response.drawn_seconds);
+    series_add(&walk->measured, step->milliseconds);
+    series_add(&walk->bytes, (double)(pty_raw(pty).length - sent_before));
+}
+
+/* Halfway between two changes. */
+static void select_knob(Pty *pty, int control) {
+    pty_send(pty, (char[]){control_key(control), '\0'});
+    explorer_idle_until(pty, clock_seconds() + KEY_SECONDS / 2);
+}
+
+static void print_walk(const Walk *walk) {
+    table_at_most("key to redrawn grid, median", series_quantile(&walk->drawn, 0.5), 5, "ms");
+    table_at_most("key to redrawn grid, 95th percentile", series_quantile(&walk->drawn, 0.95), 5,
+                  "ms");
+    table_figure("key to redrawn grid, slowest", series_quantile(&walk->drawn, 1), "ms");
+    table_at_most(word_format("key to measured GB/s, median of %d", walk->measured.count).text,
+                  series_quantile(&walk->measured, 0.5), 10, "ms");
+    table_at_most("key to measured GB/s, 95th percentile", series_quantile(&walk->measured, 0.95),
+                  60, "ms");
+    table_figure("key to measured GB/s, slowest", series_quantile(&walk->measured, 1), "ms");
+    double slow = series_quantile(&walk->measured, 1 - (SLOWEST_SHOWN - 1.0) / KEYS);
+    for (const Step *step = walk->steps; step < walk->steps + KEYS; step++)
+        if (step->milliseconds >= slow)
+            table_note("%.0f ms: %s", step->milliseconds, step_name(step).text);
+    table_at_most("bytes sent for a key, median", series_quantile(&walk->bytes, 0.5), 2500, "B");
+    table_figure("bytes sent for a key, most", series_quantile(&walk->bytes, 1), "B");
+}
+
+void bench_keys(const Bench *bench) {
+    (void)bench;
+    static Walk walk;
+    Pty *pty = explorer_open_measured();
+    if (!pty)
+        return;
+    Setting setting = {.knobs = knobs_initial()};
+    for (int i = 0; i < KEYS; i++) {
+        walk.steps[i] = random_step(setting, i);
+        setting = walk.steps[i].setting;
+        select_knob(pty, walk.steps[i].control);
+        take_step(pty, &walk.steps[i], &walk);
+    }
+    print_walk(&walk);
+    explorer_close(pty);
+}

@@ -1,0 +1,93 @@
+#include "table.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#define ROW_FORMAT "%-10s %-44s %14s %16s  %s\n"
+
+enum { MOST_FAILURES_SHOWN = 3 };
+
+static struct {
+    const char *section;
+    int misses, failures;
+} table;
+
+void table_head(void) {
+    printf(ROW_FORMAT, "section", "what", "figure", "target", "verdict");
+}
+
+void table_begin_section(const char *name) {
+    table.section = name;
+    table.failures = 0;
+}
+
+static Word quantity(double value, const char *unit) {
+    int decimals = fabs(value) >= 100 ? 0 : fabs(value) >= 10 ? 1 : strcmp(unit, "x") == 0 ? 3 : 2;
+    return isnan(value) ? word_format("none") : word_format("%.*f %s", decimals, value, unit);
+}
+
+static void judge(const char *what, Word figure, Word target, bool met) {
+    printf(ROW_FORMAT, table.section, what, figure.text, target.text, met ? "met" : "MISSED");
+    table.misses += !met;
+}
+
+void table_at_least(const char *what, double figure, double target, const char *unit) {
+    judge(what, quantity(figure, unit), word_format(">= %g %s", target, unit), figure >= target);
+}
+
+void table_at_most(const char *what, double figure, double target, const char *unit) {
+    judge(what, quantity(figure, unit), word_format("<= %g %s", target, unit), figure <= target);
+}
+
+void table_figure(const char *what, double figure, const char *unit) {
+    printf("%-10s %-44s %14s\n", table.section, what, quantity(figure, unit).text);
+}
+
+void table_skipped(const char *why) {
+    printf(ROW_FORMAT, table.section, why, "", "", "skipped");
+}
+
+void table_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    printf("%13s", "");
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+void table_failure(const char *format, ...) {
+    table.misses++;
+    if (++table.failures == MOST_FAILURES_SHOWN + 1)
+        table_note("more failures are not shown");
+    if (table.failures > MOST_FAILURES_SHOWN)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    printf("%-10s FAILED: ", table.section);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+bool table_has_miss(void) {
+    return table.misses > 0;
+}
+
+void series_add(Series *series, double value) {
+    if (isnan(value) || series->count == MOST_FIGURES)
+        return;
+    int at = series->count++;
+    for (; at > 0 && series->values[at - 1] > value; at--)
+        series->values[at] = series->values[at - 1];
+    series->values[at] = value;
+}
+
+double series_quantile(const Series *series, double share) {
+    return series->count > 0 ? series->values[lround(share * (series->count - 1))] : NAN;
+}
+
+double percent_off(double value, double reference) {
+    return 100 * (value / reference - 1);
+}
