@@ -3,6 +3,8 @@
 
 #include "coalex/text.h"
 
+enum { HEAT_LEVELS = 5 };
+
 typedef enum {
     ROLE_TEXT,
     ROLE_DIM,
@@ -16,7 +18,8 @@ typedef enum {
     ROLE_CURSOR,
     ROLE_MEASURED,
     ROLE_ERROR,
-    ROLE_COUNT,
+    ROLE_HEAT, /* the lowest of HEAT_LEVELS */
+    ROLE_COUNT = ROLE_HEAT + HEAT_LEVELS,
 } Role;
 
 typedef struct {

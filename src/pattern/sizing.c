@@ -64,7 +64,8 @@ static double block_nanoseconds(const int64_t *knob, const Geometry *shape, cons
     double l2_bytes = accesses * SECTOR_BYTES * sectors * (passes_l1 ? pieces : 1);
     bool from_l1 = !passes_l1 && (repeats > 1 || shape->pitch == 0 || knob[KNOB_MAP] == MAP_CHUNK);
     double l2 = from_l1 ? 0 : sides * l2_bytes / ((writes ? 1 : 1.5) * gpu->peak_gbps);
-    double one_sector = shape->pitch == 0 && passes_l1 ? accesses * pieces : 0;
+    double one_sector =
+        shape->pitch == 0 && passes_l1 ? accesses * pieces * (writes ? 0.03 : 1) : 0;
 
     double item_bytes = knob[KNOB_MAP] == MAP_RANDOM ? 100 : fmin(shape->pitch, 100);
     double dram_bytes =

@@ -109,6 +109,16 @@ static Phrase caveat(const Report *report) {
     return (Phrase){0};
 }
 
+/* The request on show can be the only good one. */
+static Phrase others(const Report *report) {
+    const Tally *total = report->census ? &report->census->total : NULL;
+    double excess = total ? 1 - total->ideal_sectors / total->sectors : 0;
+    if (report->cost.sectors > report->cost.ideal_sectors || !(excess > 0.01))
+        return (Phrase){0};
+    return phrase_format(" Other requests do worse: %s of the launch's sectors are excess.",
+                         word_percent(excess).text);
+}
+
 Phrase report_verdict(const Report *report) {
     Spread spread = spread_of(&report->request);
     Phrase verdict = phrase_format("No lane of this warp is active here, so it makes no request.");
@@ -118,6 +128,6 @@ Phrase report_verdict(const Report *report) {
     } else if (report->cost.lanes > 0) {
         verdict = explain_ideal(report, spread);
     }
-    phrase_append(&verdict, "%s", caveat(report).text);
+    phrase_append(&verdict, "%s%s", others(report).text, caveat(report).text);
     return verdict;
 }

@@ -40,7 +40,8 @@ static void choose_attributes(void) {
     for (int role = 0; role < ROLE_COUNT; role++) {
         const RoleStyle *style = &role_styles[role];
         int colour = !coloured ? -1 : COLORS == 256 ? style->colour : style->basic_colour;
-        attr_t attributes = (style->bold ? A_BOLD : 0) | (style->reverse ? A_REVERSE : 0);
+        bool reverse = style->reverse && (coloured || style->colour < 0);
+        attr_t attributes = (style->bold ? A_BOLD : 0) | (reverse ? A_REVERSE : 0);
         if (colour >= 0 && init_pair((short)(role + 1), (short)colour, -1) == OK)
             attributes |= COLOR_PAIR(role + 1);
         terminal.attributes[role] = attributes;

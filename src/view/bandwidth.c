@@ -32,7 +32,7 @@ static Phrase comparison_line(const Screen *screen) {
     if (screen->pinned && screen->pinned->state == MEASURE_TIMED)
         return comparison_phrase(timing_compare(timing, &screen->pinned->timing), "the pin");
     if (screen->recent_count > 0 && screen->recent[0].summary.measured)
-        return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last");
+        return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last run");
     return phrase_format("median of %s", timing->launches == 1
                                              ? "1 launch"
                                              : word_format("%d launches", timing->launches).text);

@@ -19,6 +19,11 @@ const RoleStyle role_styles[ROLE_COUNT] = {
     [ROLE_CURSOR] = {163, 5, "#d700af", true, false},
     [ROLE_MEASURED] = {28, 2, "#008700", true, false},
     [ROLE_ERROR] = {160, 1, "#d70000", true, false},
+    [ROLE_HEAT] = {160, 1, "#d70000", false, true},
+    {166, 1, "#d75f00", false, true},
+    {136, 3, "#af8700", false, true},
+    {64, 2, "#5f8700", false, true},
+    {30, 6, "#008787", false, true},
 };
 
 Canvas canvas_new(int width, int height) {

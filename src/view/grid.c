@@ -28,11 +28,17 @@ typedef struct {
     bool dividers; /* between sectors */
 } Span;
 
+static Line untouched_line(void) {
+    Line line = {0};
+    memset(line.lanes, NONE, sizeof line.lanes);
+    return line;
+}
+
 static Line line_at(const Grid *grid, int index) {
     const Request *request = &grid->report->request;
     const LineUse *use = &grid->report->lines[index];
-    Line line = {.sectors = line_sectors(use)};
-    memset(line.lanes, NONE, sizeof line.lanes);
+    Line line = untouched_line();
+    line.sectors = line_sectors(use);
     for (int lane = WARP_LANES - 1; lane >= 0; lane--) {
         if (!request_has_lane(request, lane) ||
             request->addresses[lane] / LINE_BYTES != use->number)
@@ -198,9 +204,17 @@ static void draw_rows(Canvas canvas, Grid *grid, Span span) {
     draw_sector_names(canvas_take_rows(&canvas, 1), span, labelled ? "" : "lane");
     bool zooms = labelled && span.cell_bytes == 2 && canvas.height >= 2 * lines + 3 &&
                  (grid->report->request.width < 4 || grid->lane != NONE);
+    /* A lone line gets the next one below it, so that nothing moves when the warp spills over. */
+    bool shows_next = lines == 1 && !zooms && canvas.height >= 2 * (1 + TALLEST_STRIP);
     int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP) : 1;
     for (int index = 0; index < lines; index++)
         draw_line(canvas_take_rows(&canvas, rows), grid, index, span, labelled);
+    Line untouched = untouched_line();
+    for (int y = 1; y < rows && shows_next; y++)
+        draw_strip(canvas, MARGIN, y, grid, &untouched, span);
+    if (shows_next)
+        canvas_print_right(canvas, MARGIN - 1, 1, ROLE_DIM,
+                           address_label(grid->report, 0, LINE_BYTES).text);
     if (zooms)
         draw_close_up(canvas_part(canvas, 0, 1, canvas.width, MIN(canvas.height - 1, rows)), grid);
 }

@@ -87,21 +87,26 @@ static void draw_lying_bars(Canvas canvas, const Plot *plot, Role role) {
     }
 }
 
-static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool current, Role role) {
+/* The shade beside the figure says the same as the colour, for terminals without colour. */
+static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool current) {
     double height = height_of(plot->sweep, point);
-    Word figure = height_words(height);
-    int shaded = canvas.width >= 6 ? canvas.width - 5 : canvas.width;
-    if (height >= 0)
-        canvas_repeat(canvas, canvas.width - shaded, 0, role,
-                      L"·░▒▓█"[(int)fmin(5 * height / plot->largest, 4)], shaded);
-    if (shaded < canvas.width && point < plot->sweep->done)
-        canvas_print_right(canvas, 5, 0, current ? ROLE_SELECTED : ROLE_TEXT, figure.text);
+    if (!(height >= 0))
+        return;
+    int level = (int)fmin(HEAT_LEVELS * height / plot->largest, HEAT_LEVELS - 1);
+    Role role = (Role)(ROLE_HEAT + (plot->sweep->measures ? level : HEAT_LEVELS - 1 - level));
+    bool has_figure = canvas.width >= 6;
+    canvas_repeat(canvas, 0, 0, role, ' ', canvas.width);
+    if (has_figure)
+        canvas_print_right(canvas, 5, 0, current ? ROLE_SELECTED : role, height_words(height).text);
+    int shaded = has_figure ? 1 : canvas.width;
+    canvas_repeat(canvas, canvas.width - shaded, 0, has_figure ? ROLE_DIM : ROLE_USED,
+                  L"·░▒▓█"[level], shaded);
 }
 
-static void draw_heat_map(Canvas canvas, const Plot *plot, Role role) {
+static void draw_heat_map(Canvas canvas, const Plot *plot) {
     int rows = plot->sweep->axes[0].count, columns = plot->sweep->axes[1].count;
     int margin = widest_tick(plot, 0) + 2, shown_rows = canvas.height - 1;
-    int pitch = MAX(MIN((canvas.width - margin) / columns, 12), 1), first_row = 0;
+    int pitch = MAX(MIN((canvas.width - margin) / columns, 7), 1), first_row = 0;
     for (int row = shown_rows; row < rows; row++)
         first_row = is_current(plot, 0, row) ? row - shown_rows + 1 : first_row;
     for (int column = 0, free_from = 0; column < columns; column++) {
@@ -117,7 +122,7 @@ static void draw_heat_map(Canvas canvas, const Plot *plot, Role role) {
         for (int column = 0; column < columns; column++)
             draw_heat_cell(canvas_part(canvas, margin + column * pitch, y, pitch, 1), plot,
                            row * columns + column,
-                           is_current(plot, 0, row) && is_current(plot, 1, column), role);
+                           is_current(plot, 0, row) && is_current(plot, 1, column));
     }
 }
 
@@ -141,7 +146,7 @@ void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current) {
     if (body.height < 3 || body.width < 20)
         return;
     if (sweep->axis_count > 1)
-        draw_heat_map(body, &plot, role);
+        draw_heat_map(body, &plot);
     else if (sweep->point_count <= body.height &&
              (widest_tick(&plot, 0) + 1) * sweep->point_count > body.width)
         draw_lying_bars(body, &plot, role);
