@@ -17,6 +17,7 @@ enum {
 
 #define WANTED_MARGIN 0.006
 #define MOST_VISITS 0x1p22
+#define MOST_SKEW 32 /* a loop this much longer than the mean could hide 1% from a sample */
 
 /* One access's requests: warps of the blocks that can run it, and turns of its loops. */
 typedef struct {
@@ -25,12 +26,14 @@ typedef struct {
     int64_t hop;         /* from one drawn warp to the next */
     int64_t round_draws; /* all warps, where their loops differ and they are few enough */
     int64_t rounds, draws;
+    int64_t hits;                   /* draws with an active lane */
+    bool walked;                    /* counted exactly, in place of its sample */
     double visits;                  /* sum of the draws' weights, idle or not */
     Tally sum, round;               /* of the finished rounds, and of the current one */
     double squares[WATCHED_COUNTS]; /* of the finished rounds' counts */
 } Population;
 
-typedef enum { PHASE_FIRST_LOOK, PHASE_SAMPLE, PHASE_WALK, PHASE_DONE } Phase;
+typedef enum { PHASE_FIRST_LOOK, PHASE_COUNT, PHASE_DONE } Phase;
 
 struct CensusTaker {
     const Launch *launch;
@@ -74,7 +77,7 @@ double census_progress(const CensusTaker *taker) {
     if (taker->phase == PHASE_FIRST_LOOK || taker->phase == PHASE_DONE)
         return taker->phase == PHASE_DONE;
     double warps = fmax((double)taker->populations[taker->access].warps, 1);
-    double within = taker->phase == PHASE_WALK ? (double)taker->warp / warps : 0;
+    double within = taker->populations[taker->access].walked ? (double)taker->warp / warps : 0;
     return (taker->access + within) / taker->launch->pattern->access_count;
 }
 
@@ -121,6 +124,7 @@ static bool count_request(CensusTaker *taker, Tally *tally, double weight, Error
     Request request;
     if (!evaluator_request(taker->evaluator, taker->access, &request, error))
         return false;
+    taker->populations[taker->access].hits += request.active != 0;
     tally_add(tally, &request, taker->launch->forms[taker->access].pieces, &taker->position,
               weight);
     return true;
@@ -214,9 +218,13 @@ static bool sample(CensusTaker *taker, Error *error) {
 }
 
 static double margin_of(const Population *population) {
-    double counts[WATCHED_COUNTS], margin = 0, rounds = (double)population->rounds;
+    double counts[WATCHED_COUNTS], rounds = (double)population->rounds;
     if (population->sum.requests == 0)
         return population->visits > 0;
+    /* Evenly spread rounds can all agree by luck, so allow for three worst requests unseen. */
+    double sectors_seen =
+        (double)population->hits * population->sum.sectors / population->sum.requests;
+    double margin = fmin(3 * WARP_LANES / sectors_seen, 1);
     watched_counts(&population->sum, counts);
     for (int i = 0; i < WATCHED_COUNTS; i++) {
         double mean = counts[i] / rounds;
@@ -226,15 +234,57 @@ static double margin_of(const Population *population) {
     return margin;
 }
 
+static double affordable_draws(const CensusTaker *taker) {
+    return MOST_VISITS / taker->launch->pattern->access_count /
+           taker->launch->forms[taker->access].pieces;
+}
+
+static double draws_made(const Population *population) {
+    return (double)(population->rounds * population->round_draws);
+}
+
+/* The steps that a walk would take, as far as the finished rounds tell. */
+static double walk_length(const Population *population) {
+    return fmax(population->visits / (double)population->rounds, (double)population->warps);
+}
+
+static bool has_margin(const Population *population) {
+    bool long_rounds = population->round_draws > 8 * (int64_t)ROUND_DRAWS;
+    return population->rounds >= (long_rounds ? LEAST_FULL_ROUNDS : LEAST_ROUNDS);
+}
+
 static bool has_enough(const CensusTaker *taker, const Population *population) {
-    double draws = (double)(population->rounds * population->round_draws);
-    double affordable = MOST_VISITS / taker->launch->pattern->access_count /
-                        taker->launch->forms[taker->access].pieces;
-    int least =
-        population->round_draws > 8 * (int64_t)ROUND_DRAWS ? LEAST_FULL_ROUNDS : LEAST_ROUNDS;
-    return population->warps == 0 ||
-           (population->rounds >= least &&
-            (margin_of(population) <= WANTED_MARGIN || draws >= affordable));
+    return has_margin(population) && (margin_of(population) <= WANTED_MARGIN ||
+                                      draws_made(population) >= affordable_draws(taker));
+}
+
+/* An access that few warps run needs more draws than it has requests to choose from. */
+static bool walking_is_cheaper(const CensusTaker *taker, const Population *population) {
+    if (!has_margin(population) || margin_of(population) <= WANTED_MARGIN)
+        return false;
+    double needed = draws_made(population) * pow(margin_of(population) / WANTED_MARGIN, 2);
+    return walk_length(population) <= fmin(needed, 2 * affordable_draws(taker));
+}
+
+/* The most turns that ranges allow one warp to make, through all loops around the access. */
+static double most_turns(const Launch *launch, const Access *access) {
+    double turns = 1;
+    for (int level = 0; level < access->depth; level++) {
+        int loop = launch->pattern->statements[access->loops[level]].node;
+        const Range *values = &launch->ranges[loop];
+        const Range *step = &launch->ranges[launch->pattern->nodes[loop].operands[2]];
+        double shortest_step = fmax(fmax((double)step->least, -(double)step->greatest), 1);
+        turns *= 1 + floor(((double)values->greatest - (double)values->least) / shortest_step);
+    }
+    return turns;
+}
+
+/* A few warps with very long loops, such as the hubs of a graph, may hold most of the work. */
+static bool should_draw_every_warp(const CensusTaker *taker, const Population *population) {
+    const Access *access = &taker->launch->pattern->accesses[taker->access];
+    double warps = (double)population->warps;
+    return population->round_draws < population->warps && warps <= MOST_VISITS / 2 &&
+           most_turns(taker->launch, access) > MOST_SKEW * walk_length(population) / warps;
 }
 
 /* Visits a slice of the requests in order, like an odometer of warps and turns. */
@@ -265,24 +315,27 @@ static bool walk(CensusTaker *taker, Error *error) {
     return true;
 }
 
-static Phase choose_method(const CensusTaker *taker) {
+static void choose_method(CensusTaker *taker) {
+    int accesses = taker->launch->pattern->access_count;
     double requests = 0, visits = 0;
-    for (int i = 0; i < taker->launch->pattern->access_count; i++) {
+    for (int i = 0; i < accesses; i++) {
         requests += taker->populations[i].sum.requests;
-        visits += fmax(taker->populations[i].visits, (double)taker->populations[i].warps);
+        visits += walk_length(&taker->populations[i]);
     }
     /* The first look is rough, so it errs toward counting everything. */
     bool small = requests <= 1.25 * CENSUS_EXACT_REQUESTS && visits <= MOST_VISITS;
-    return small || taker->must_be_exact ? PHASE_WALK : PHASE_SAMPLE;
+    for (int i = 0; i < accesses; i++)
+        taker->populations[i].walked =
+            small || taker->must_be_exact || taker->populations[i].warps == 0;
 }
 
 static void conclude(CensusTaker *taker) {
     Census *census = &taker->census;
-    census->exact = taker->phase == PHASE_WALK;
-    census->checked = true;
+    census->exact = census->checked = true;
     for (int i = 0; i < taker->launch->pattern->access_count; i++) {
         const Population *population = &taker->populations[i];
-        if (!census->exact) {
+        if (!population->walked) {
+            census->exact = false;
             tally_merge(&census->accesses[i], &population->sum, 1 / (double)population->rounds);
             tally_round(&census->accesses[i]);
             census->margin = fmax(census->margin, margin_of(population));
@@ -298,9 +351,25 @@ static void finish_access(CensusTaker *taker) {
     if (++taker->access < taker->launch->pattern->access_count)
         return;
     taker->access = 0;
-    if (taker->phase != PHASE_FIRST_LOOK)
+    if (taker->phase == PHASE_FIRST_LOOK)
+        choose_method(taker);
+    else
         conclude(taker);
-    taker->phase = taker->phase == PHASE_FIRST_LOOK ? choose_method(taker) : PHASE_DONE;
+    taker->phase++;
+}
+
+static void decide_after_round(CensusTaker *taker, Population *population) {
+    if (taker->phase == PHASE_FIRST_LOOK && should_draw_every_warp(taker, population)) {
+        *population = (Population){.box = population->box,
+                                   .warps = population->warps,
+                                   .hop = population->hop,
+                                   .round_draws = population->warps};
+    } else if (taker->phase == PHASE_COUNT && walking_is_cheaper(taker, population)) {
+        population->walked = true;
+        taker->warp = 0;
+    } else if (taker->phase == PHASE_FIRST_LOOK || has_enough(taker, population)) {
+        finish_access(taker);
+    }
 }
 
 CensusState census_advance(CensusTaker *taker, Error *error) {
@@ -314,11 +383,11 @@ CensusState census_advance(CensusTaker *taker, Error *error) {
             return CENSUS_FAULT;
     }
     taker->started = true;
-    if (!(taker->phase == PHASE_WALK ? walk(taker, error) : sample(taker, error)))
+    if (!(population->walked ? walk(taker, error) : sample(taker, error)))
         return CENSUS_FAULT;
-    if (taker->phase == PHASE_WALK ? taker->warp == population->warps
-        : population->draws == 0 ? taker->phase == PHASE_FIRST_LOOK || has_enough(taker, population)
-                                 : false)
+    if (population->walked && taker->warp == population->warps)
         finish_access(taker);
+    else if (!population->walked && population->draws == 0)
+        decide_after_round(taker, population);
     return taker->phase == PHASE_DONE ? CENSUS_DONE : CENSUS_WORKING;
 }
