@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,7 @@ typedef struct {
     Table *table;
     const char *cursor, *end;
     int64_t capacity, line;
+    int64_t last_row_length; /* entries on the last line that had any */
     Place place;
     Error *error;
 } Reader;
@@ -75,6 +77,32 @@ static bool append(Reader *reader, int64_t value) {
     return true;
 }
 
+/* NumPy and pandas save whole numbers as 1.2e+03 or 1200.0. */
+static bool read_real(Reader *reader, const char *digits, int64_t *value) {
+    const char *point = reader->cursor;
+    while (peek(reader) && strchr("0123456789.eE+-", peek(reader)))
+        reader->cursor++;
+    if (point - digits <= 3 && reader->cursor - point == 4 && isdigit((unsigned char)point[1]) &&
+        isdigit((unsigned char)point[2]) && *point == '.')
+        return refuse(reader, "a point may group thousands; save the entries as plain integers");
+    Word text = word_format("%.*s", (int)(reader->cursor - digits), digits);
+    char *end = NULL;
+    double real = strtod(text.text, &end);
+    if (end - text.text != reader->cursor - digits || real != floor(real))
+        return refuse(reader, "an entry is not a whole number");
+    if (real >= 0x1p53)
+        return refuse(reader, "an entry may have been rounded; save the entries as plain integers");
+    *value = (int64_t)real;
+    return true;
+}
+
+/* "1,234" is two entries, unless it is quoted, pads with a zero or stands in a single column. */
+static bool groups_thousands(const Reader *reader, const char *digits) {
+    return reader->table->count > 0 && reader->cursor - digits == 3 && digits[-1] == ',' &&
+           isdigit((unsigned char)digits[-2]) &&
+           (digits[0] == '0' || peek(reader) == '"' || reader->last_row_length == 1);
+}
+
 static bool read_entry(Reader *reader) {
     bool negative = accept(reader, "-") || accept(reader, "\u2212");
     if (!negative)
@@ -85,14 +113,25 @@ static bool read_entry(Reader *reader) {
         if (__builtin_mul_overflow(value, 10, &value) ||
             __builtin_add_overflow(value, peek(reader) - '0', &value))
             return refuse(reader, "an entry does not fit in signed 64 bits");
-    if (peek(reader) == '.')
-        return refuse(reader, "an entry has a decimal point; save the entries as plain integers");
-    if (reader->cursor - digits == 3 && digits[0] == '0' && reader->table->count > 0 &&
-        digits[-1] == ',')
+    if (groups_thousands(reader, digits))
         return refuse(reader, "a comma seems to group thousands; save the entries without it");
+    bool real = peek(reader) == '.' || tolower((unsigned char)peek(reader)) == 'e';
+    if (reader->cursor > digits && real && !read_real(reader, digits, &value))
+        return false;
     if (reader->cursor == digits || !(at_line_end(reader) || skip_separators(reader)))
         return refuse(reader, "an entry is not an integer");
     return append(reader, negative ? -value : value);
+}
+
+/* As in `rows = [4,`: skipping such a line as a heading would lose its entries. */
+static bool opens_a_list(const char *line, const char *end) {
+    bool open = false;
+    for (; line < end; line++) {
+        open = *line == '[' || *line == '{' || (open && *line != ']' && *line != '}');
+        if (open && *line == ',')
+            return true;
+    }
+    return false;
 }
 
 /* Skips the rest of the line, and returns whether it named several columns. */
@@ -111,16 +150,20 @@ static bool read_line(Reader *reader, bool *several_columns) {
     skip_separators(reader);
     if (reader->table->count == 0 && isalpha((unsigned char)peek(reader))) {
         *several_columns = skip_line(reader, start);
-        return true;
+        return !opens_a_list(start, reader->cursor) ||
+               refuse(reader, "a name stands before the list; keep only the numbers");
     }
     int64_t before = reader->table->count;
+    *several_columns |= before == 0 && *start == ',' && !at_line_end(reader); /* pandas: ",0" */
     while (!at_line_end(reader)) {
         if (accept(reader, "#") || accept(reader, "//"))
             skip_line(reader, start);
         else if (!read_entry(reader))
             return false;
     }
-    return !*several_columns || reader->table->count - before < 2 ||
+    if (reader->table->count > before)
+        reader->last_row_length = reader->table->count - before;
+    return !*several_columns || reader->last_row_length < 2 ||
            refuse(reader, "the file has several named columns; keep only the one to read");
 }
 
