@@ -154,11 +154,15 @@ static int parse_nested(Parser *parser, int (*parse)(Parser *)) {
     return node;
 }
 
+/* Pasted C wraps a long line where an operand is due, and indents the rest. */
 static int parse_unary(Parser *parser) {
+    Lexer ahead = parser->lexer;
+    if (lexer_accept(&ahead, "\n") && ahead.token.kind != TOKEN_END && ahead.token.place.column > 1)
+        parser->lexer = ahead;
     return parse_nested(parser, parse_operand);
 }
 
-/* Pasted C breaks a long line before or after an operator. No statement starts with one. */
+/* Pasted C also wraps a long line before an operator. No statement starts with one. */
 static NodeKind accept_binary(Lexer *lexer, int least, Place *place) {
     Lexer ahead = *lexer;
     lexer_accept(&ahead, "\n");
@@ -168,9 +172,14 @@ static NodeKind accept_binary(Lexer *lexer, int least, Place *place) {
         return kind;
     *lexer = ahead;
     *place = token.place;
-    if (lexer_accept(&ahead, "\n") && ahead.token.kind != TOKEN_END && ahead.token.place.column > 1)
-        *lexer = ahead;
     return kind;
+}
+
+static bool expect_colon(Parser *parser) {
+    Lexer ahead = parser->lexer;
+    if (lexer_accept(&ahead, "\n") && token_is(ahead.token, ":"))
+        parser->lexer = ahead;
+    return parser_expect(parser, ":");
 }
 
 /* binary = operand {operator operand}, by C's precedence; "?" expression ":" is an operator */
@@ -185,7 +194,7 @@ static int parse_binary(Parser *parser, int least) {
         if (node.kind != NODE_SELECT)
             node.operands[1] = parse_binary(parser, operators[node.kind].precedence + 1);
         else if ((node.operands[1] = parse_nested(parser, parse_expression)) != NONE &&
-                 parser_expect(parser, ":"))
+                 expect_colon(parser))
             node.operands[2] = parse_nested(parser, parse_expression);
         left = parser_add_node(parser, node);
     }

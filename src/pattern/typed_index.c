@@ -93,8 +93,20 @@ static Pattern *replace_index(const Pattern *base, int first, int last, const Ty
     return pattern;
 }
 
-Pattern *setting_with_index(const Setting *setting, const Hardware *hardware, int access,
-                            const char *typed_text, Error *error) {
+/* Blanks out comments and line ends, so that the text can share a line with its access. */
+static void join_lines(char *text) {
+    char *gap = text;
+    for (Lexer lexer = lexer_start(text); lexer.token.kind != TOKEN_END;) {
+        Token token = lexer_take(&lexer);
+        char *start = text + (token.start - text);
+        memset(gap, ' ', (size_t)(start - gap) + (*start == '\n'));
+        gap = start + token.length;
+    }
+    *gap = '\0';
+}
+
+static Pattern *with_index_on_one_line(const Setting *setting, const Hardware *hardware, int access,
+                                       const char *typed_text, Error *error) {
     Typed typed = split_typed(typed_text, setting->pattern);
     if (setting->pattern)
         return replace_index(setting->pattern, access, access, &typed, error);
@@ -105,5 +117,18 @@ Pattern *setting_with_index(const Setting *setting, const Hardware *hardware, in
     Pattern *pattern = base ? replace_index(base, 0, base->access_count - 1, &typed, error) : NULL;
     pattern_free(base);
     free(text);
+    return pattern;
+}
+
+Pattern *setting_with_index(const Setting *setting, const Hardware *hardware, int access,
+                            const char *typed, Error *error) {
+    char *line = text_clean(typed);
+    if (!line) {
+        error_no_memory(error);
+        return NULL;
+    }
+    join_lines(line);
+    Pattern *pattern = with_index_on_one_line(setting, hardware, access, line, error);
+    free(line);
     return pattern;
 }
