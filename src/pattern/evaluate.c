@@ -36,12 +36,14 @@ struct Evaluator {
 #define FIXED UINT64_MAX
 
 static void spread(Value *value, int64_t number) {
+#pragma GCC unroll 32
     for (int lane = 0; lane < WARP_LANES; lane++)
         value->lanes[lane] = number;
 }
 
 static uint32_t true_lanes(const Value *value) {
     uint32_t lanes = 0;
+#pragma GCC unroll 32
     for (int lane = 0; lane < WARP_LANES; lane++)
         lanes |= (uint32_t)(value->lanes[lane] != 0) << lane;
     return lanes;
@@ -78,9 +80,10 @@ const Launch *evaluator_launch(const Evaluator *evaluator) {
     return evaluator->launch;
 }
 
-static void compute(Evaluator *evaluator, int node);
+/* Out of line, so that finding a value already computed costs no call. */
+__attribute__((noinline)) static void compute(Evaluator *evaluator, int node);
 
-static const Value *value_of(Evaluator *evaluator, int node) {
+static inline const Value *value_of(Evaluator *evaluator, int node) {
     Value *value = &evaluator->values[node];
     uint64_t visit = evaluator->levels[evaluator->nodes[node].depth].visit;
     if (value->visit < visit) {
@@ -92,19 +95,25 @@ static const Value *value_of(Evaluator *evaluator, int node) {
 
 __attribute__((always_inline)) static inline void
 apply_to_lanes(NodeKind kind, const Value *a, const Value *b, int lanes, Value *restrict out) {
-    for (int lane = 0; lane < lanes; lane++)
-        if (!operator_apply(kind, a->lanes[lane], b->lanes[lane], &out->lanes[lane]))
-            out->faults |= 1U << lane;
+    uint32_t faults = 0;
+#pragma GCC unroll 32
+    for (int lane = 0; lane < lanes; lane++) {
+        int64_t result = 0;
+        if (__builtin_expect(!operator_apply(kind, a->lanes[lane], b->lanes[lane], &result), 0))
+            faults |= 1U << lane;
+        out->lanes[lane] = result;
+    }
+    out->faults = faults;
 }
 
 /* The commonest operators get a loop of their own, without the switch inside it. */
 static void apply(NodeKind kind, const Value *a, const Value *b, int lanes, Value *out) {
-    if (kind == NODE_ADD)
-        apply_to_lanes(NODE_ADD, a, b, lanes, out);
-    else if (kind == NODE_MULTIPLY)
-        apply_to_lanes(NODE_MULTIPLY, a, b, lanes, out);
-    else if (kind == NODE_LESS)
-        apply_to_lanes(NODE_LESS, a, b, lanes, out);
+    if (lanes == WARP_LANES && kind == NODE_ADD)
+        apply_to_lanes(NODE_ADD, a, b, WARP_LANES, out);
+    else if (lanes == WARP_LANES && kind == NODE_MULTIPLY)
+        apply_to_lanes(NODE_MULTIPLY, a, b, WARP_LANES, out);
+    else if (lanes == WARP_LANES && kind == NODE_LESS)
+        apply_to_lanes(NODE_LESS, a, b, WARP_LANES, out);
     else
         apply_to_lanes(kind, a, b, lanes, out);
 }
