@@ -1,0 +1,7 @@
+#pragma once
+
+#include "coalex/text.h"
+
+/* C text with few brackets, so that precedence matters. `leaves` ends with NULL.
+ * A `depth` of 4 or less always fits. */
+Phrase random_expression(const char *const *leaves, int depth);

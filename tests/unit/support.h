@@ -1,0 +1,49 @@
+/* What the unit tests share. Each function fails the running test in place of returning an error.
+ */
+#pragma once
+
+#include "coalex/model.h"
+#include "coalex/setting.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* cmocka does not declare that a failure never returns, which analysers need to know. */
+_Noreturn void stop_test(const char *format, ...) PRINTF_LIKE(1);
+void expect_success(bool succeeded, const Error *error);
+void expect_text(const char *text, const char *part);
+void expect_near(double value, double wanted, double share, const char *what);
+
+/* A pattern, bound and ready to evaluate. */
+typedef struct {
+    Pattern *pattern;
+    Launch *launch;
+    Evaluator *evaluator;
+} Subject;
+
+Pattern *parsed(const char *text);
+Error parse_error(const char *text);
+/* Takes over the pattern. */
+Subject subject_bind(Pattern *pattern, Bindings bindings);
+Subject subject_of(const char *text);
+void subject_free(Subject subject);
+Request request_at(Subject subject, Position position);
+
+/* Returns false on a fault. */
+bool take_census(const Launch *launch, bool exact, Census *census, Error *error);
+/* Valid until the next call. */
+const Census *census_of(const Launch *launch, bool exact);
+
+/* One seeded stream for the whole program. Both ends are included. */
+int64_t random_between(int64_t least, int64_t most);
+#define RANDOM_ITEM(array) ((array)[random_between(0, COUNT_OF(array) - 1)])
+
+/* A path in a folder that is removed, with its files, when the program ends. */
+Phrase scratch_path(const char *name);
+FILE *scratch_create(const char *name);
+void scratch_write(const char *name, const char *text);

@@ -1,0 +1,171 @@
+/* The evaluator against the C compiler that built it. */
+#include "random_expression.h"
+#include "support.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXPRESSIONS = 1000 };
+
+/* Numbers have names, so that they are 64 bits wide in C too. */
+static const char *const leaves[] = {"x", "y", "z", "x", "y", "two", "seven", "minus", "big", NULL};
+static const char declarations[] =
+    "const long long x = lane - 13, y = lane % 5, z = lane*lane*31 - 900;"
+    "const long long two = 2, seven = 7, minus = -3, big = 5000000011;";
+
+/* CHECK compares the lanes to which the evaluator gave a value. */
+static const char oracle_head[] =
+    "#include <stdio.h>\n"
+    "static long long min(long long a, long long b) { return a < b ? a : b; }\n"
+    "static long long max(long long a, long long b) { return a > b ? a : b; }\n"
+    "static int wrong;\n"
+    "#define CHECK(e, lanes, ...) for (long long lane = 0; lane < 32; lane++) { %s"
+    "  static const unsigned long long ours[] = {__VA_ARGS__};"
+    "  if ((lanes >> lane & 1) && (unsigned long long)(e) != ours[lane])"
+    "    wrong = printf(\"lane %%lld differs: %%s\\n\", lane, #e); }\n"
+    "int main(void) {\n";
+
+/* C's comparisons give an int, which overflows and shifts unlike our 64 bits. */
+static bool is_int_in_c(const Pattern *pattern, int index) {
+    const Node *node = &pattern->nodes[index];
+    if (node->kind == NODE_NOT || node->kind >= NODE_AND ||
+        (node->kind >= NODE_LESS && node->kind <= NODE_NOT_EQUAL))
+        return true;
+    if (node->kind == NODE_SHIFT_LEFT || node->kind == NODE_SHIFT_RIGHT)
+        return is_int_in_c(pattern, node->operands[0]);
+    bool narrow = node->kind == NODE_SELECT || node->kind >= NODE_NEGATE;
+    for (int i = node->kind == NODE_SELECT; i < node->operand_count; i++)
+        narrow &= is_int_in_c(pattern, node->operands[i]);
+    return narrow;
+}
+
+static bool shifts_an_int(const Pattern *pattern) {
+    for (int node = 0; node < pattern->node_count; node++) {
+        NodeKind kind = pattern->nodes[node].kind;
+        if ((kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT) && is_int_in_c(pattern, node))
+            return true;
+    }
+    return false;
+}
+
+/* A block a lane, so that a fault in one lane leaves the others to compare. */
+static Subject lane_by_lane(const char *expression) {
+    char text[1024];
+    snprintf(text, sizeof text,
+             "block 32; grid 32; %s let e = %s; load char a[e & 0] if lane == blockIdx.x",
+             declarations, expression);
+    return subject_of(text);
+}
+
+/* Returns how many lanes have a value. */
+static int write_check(FILE *out, Subject subject, const char *expression) {
+    int node = subject.pattern->nodes[subject.pattern->accesses[0].index].operands[0];
+    uint32_t defined = 0;
+    int64_t values[WARP_LANES];
+    for (int lane = 0; lane < WARP_LANES; lane++) {
+        defined |= (uint32_t)evaluator_request_at(subject.evaluator, &(Position){.warp = lane},
+                                                  &(Request){0}, NULL, &(Error){0})
+                   << lane;
+        values[lane] = evaluator_value(subject.evaluator, node, lane);
+    }
+    fprintf(out, "CHECK(%s, %uu", expression, defined);
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        fprintf(out, ", %" PRIu64 "u", (uint64_t)values[lane]);
+    fputs(")\n", out);
+    return __builtin_popcount(defined);
+}
+
+static void run_program(char *const *arguments) {
+    pid_t child = 0;
+    int status = 0;
+    assert_int_equal(posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ), 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static void random_expressions_agree_with_c(void **state) {
+    (void)state;
+    FILE *out = scratch_create("oracle.c");
+    fprintf(out, oracle_head, declarations);
+    int compared = 0;
+    for (int i = 0; i < EXPRESSIONS; i++) {
+        Phrase expression = random_expression(leaves, 1 + i % 4);
+        Subject subject = lane_by_lane(expression.text);
+        if (!shifts_an_int(subject.pattern))
+            compared += write_check(out, subject, expression.text);
+        subject_free(subject);
+    }
+    fputs("return wrong != 0; }\n", out);
+    assert_int_equal(fclose(out), 0);
+    assert_true(compared > EXPRESSIONS * WARP_LANES * 2 / 3);
+    Phrase source = scratch_path("oracle.c"), program = scratch_path("oracle");
+    run_program((char *[]){C_COMPILER, "-w", source.text, "-o", program.text, NULL});
+    run_program((char *[]){program.text, NULL});
+}
+
+#define AS_IN_C(expression) \
+    { #expression, (expression) }
+
+static void constants_follow_c(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        int64_t value;
+    } constants[] = {
+        AS_IN_C(-7 / 2),       AS_IN_C(-7 % 2),      AS_IN_C(7 / -2),   AS_IN_C(7 % -2),
+        AS_IN_C(-7 >> 1),      AS_IN_C(0x1F),        AS_IN_C(017),      AS_IN_C(1LL << 40),
+        AS_IN_C(sizeof(long)), AS_IN_C(100 - 9 - 1), {"0 && 1/0", 0},   {"1 || 1/0", 1},
+        {"1 ? 2 : 1/0", 2},    {"0 ? 1/0 : 3", 3},   {"1 << 2 + 1", 8}, {"1 ? 2 : 0 ? 3 : 4", 2},
+    };
+    for (int i = 0; i < COUNT_OF(constants); i++) {
+        Error error;
+        int64_t value = 0;
+        expect_success(pattern_constant(constants[i].text, &value, &error), &error);
+        assert_int_equal(value, constants[i].value);
+    }
+}
+
+static void skipped_operands_do_not_fault(void **state) {
+    (void)state;
+    Subject subject = subject_of("load char a[(lane && 64/lane) + (!lane || 64/lane) + "
+                                 "(lane ? 64/lane : 9) + (lane == 0 ? 0 : 64%lane)]");
+    Request request = request_at(subject, (Position){0});
+    assert_int_equal(request.addresses[0], 0 + 1 + 9 + 0);
+    assert_int_equal(request.addresses[5], 1 + 1 + 12 + 4);
+    subject_free(subject);
+}
+
+static void threads_form_warps_along_x_first(void **state) {
+    (void)state;
+    Subject subject = subject_of("block 5, 3, 4; grid 2, 3, 2\n"
+                                 "load char a[gx + 100*gy + 10000*gz]\n"
+                                 "load char a[lane + 100*warp]");
+    Request last = request_at(subject, (Position){.warp = 23});
+    assert_int_equal(last.active, (1U << 28) - 1);
+    assert_int_equal(last.addresses[0], 7 + 100 * 6 + 10000 * 6);
+    assert_int_equal(last.addresses[27], 9 + 100 * 8 + 10000 * 7);
+    assert_int_equal(request_at(subject, (Position){.warp = 23, .access = 1}).addresses[27], 127);
+    subject_free(subject);
+}
+
+static void a_lane_that_has_left_its_loop_is_idle(void **state) {
+    (void)state;
+    Subject subject = subject_of("for k in lane..0 step -2 { load char a[k] }");
+    Request request = request_at(subject, (Position){.turns = {3}});
+    assert_int_equal(request.active, UINT32_MAX << 7);
+    assert_int_equal(request.addresses[7], 1);
+    subject_free(subject);
+}
+
+int main(void) {
+    text_use_utf8();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_expressions_agree_with_c),
+        cmocka_unit_test(constants_follow_c),
+        cmocka_unit_test(skipped_operands_do_not_fault),
+        cmocka_unit_test(threads_form_warps_along_x_first),
+        cmocka_unit_test(a_lane_that_has_left_its_loop_is_idle),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
