@@ -21,18 +21,20 @@ static bool launch_constant(const Launch *launch, int node, int64_t *value, Erro
         return true;
     const Node *origin = &launch->pattern->nodes[launch->ranges[node].fault];
     int64_t operand = launch->ranges[origin->operands[origin->operand_count - 1]].least;
-    return error_at(error, origin->place, "%s",
-                    operator_fault(launch->pattern, origin, operand).text);
+    error_at(error, origin->place, "%s", operator_fault(launch->pattern, origin, operand).text);
+    return false;
 }
 
 static bool bounded_constant(const Launch *launch, int node, const char *what, int64_t least,
                              int64_t most, int64_t *value, Error *error) {
     if (!launch_constant(launch, node, value, error))
         return false;
-    return (*value >= least && *value <= most) ||
-           error_at(error, launch->pattern->nodes[node].place,
-                    "%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, what, *value,
-                    least, most);
+    if (*value >= least && *value <= most)
+        return true;
+    error_at(error, launch->pattern->nodes[node].place,
+             "%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, what, *value, least,
+             most);
+    return false;
 }
 
 static void update_ranges(Launch *launch) {

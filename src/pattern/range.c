@@ -59,7 +59,7 @@ static Range product(Range a, Wide least, Wide greatest, int zero_bits, int node
 
 static Range quotient(Range a, Range b, int node) {
     Wide least = a.least, greatest = a.greatest;
-    if (can_be_zero(b))
+    if (b.least == 0 || b.greatest == 0 || (b.least < 0) != (b.greatest < 0))
         return faulty(hull(least, greatest, -least, -greatest, 0, node), node);
     return hull(least / b.least, least / b.greatest, greatest / b.least, greatest / b.greatest, 0,
                 node);

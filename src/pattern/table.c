@@ -38,7 +38,7 @@ static bool accept(Reader *reader, const char *bytes) {
 }
 
 static char peek(const Reader *reader) {
-    return reader->cursor < reader->end ? *reader->cursor : (char)'\n';
+    return *(reader->cursor < reader->end ? reader->cursor : "\n");
 }
 
 static bool at_line_end(const Reader *reader) {
