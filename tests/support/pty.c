@@ -16,7 +16,7 @@ enum { MOST_ROWS = 128, ROW_BYTES = 2048 };
 struct Pty {
     pid_t pid;
     int master; /* -1 once hung up */
-    bool reaped, alternate_screen, cursor_hidden;
+    bool reaped, alternate_screen;
     int status;
     Bytes raw;
     size_t shown; /* bytes of `raw` that are on the screen */
@@ -39,8 +39,6 @@ static int note_property(VTermProp property, VTermValue *value, void *context) {
     Pty *pty = context;
     if (property == VTERM_PROP_ALTSCREEN)
         pty->alternate_screen = value->boolean;
-    if (property == VTERM_PROP_CURSORVISIBLE)
-        pty->cursor_hidden = !value->boolean;
     return 1;
 }
 
@@ -196,8 +194,18 @@ Bytes pty_raw(const Pty *pty) {
     return pty->raw;
 }
 
+/* From the raw bytes: unlike xterm, libvterm restores the cursor's visibility with its place. */
+static bool cursor_is_shown(const char *raw) {
+    static const char mode[] = "\033[?25";
+    bool shown = true;
+    for (; (raw = strstr(raw, mode)); raw++)
+        shown = raw[strlen(mode)] != 'l';
+    return shown;
+}
+
 bool pty_is_restored(const Pty *pty) {
     struct termios modes;
-    return !pty->alternate_screen && !pty->cursor_hidden && tcgetattr(pty->master, &modes) == 0 &&
+    return !pty->alternate_screen && cursor_is_shown(pty->raw.text) &&
+           tcgetattr(pty->master, &modes) == 0 &&
            (modes.c_lflag & (ECHO | ICANON)) == (ECHO | ICANON);
 }

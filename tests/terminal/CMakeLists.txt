@@ -1,0 +1,12 @@
+add_library(terminal_session STATIC session.c)
+target_link_libraries(terminal_session PUBLIC test_support PkgConfig::CMOCKA)
+if(measures)
+  target_compile_definitions(terminal_session PRIVATE
+                             DOUBLE_FOLDER="$<TARGET_FILE_DIR:driver_double>")
+  add_dependencies(terminal_session driver_double)
+endif()
+
+foreach(name IN ITEMS keys measuring missing prompts files lifetime options reports)
+  coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
+  set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)
+endforeach()
