@@ -1,0 +1,11 @@
+if(NOT measures)
+  return()
+endif()
+
+add_library(gpu_fixture STATIC fixture.c nsight.c walk.c)
+target_link_libraries(gpu_fixture PUBLIC kernel_subjects)
+
+foreach(name addresses copies survey memcheck counters)
+  coalex_test(gpu_${name} ${name}.c LIBRARIES gpu_fixture)
+  set_tests_properties(gpu_${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+endforeach()
