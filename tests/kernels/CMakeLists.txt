@@ -3,3 +3,9 @@ target_include_directories(kernel_subjects PUBLIC ${PROJECT_SOURCE_DIR}/src
                                                   ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(kernel_subjects PUBLIC coalex_report PkgConfig::CMOCKA)
 target_compile_definitions(kernel_subjects PRIVATE TOOLKIT_BIN_DIR="${CUDAToolkit_BIN_DIR}")
+
+coalex_test(kernels_gallery gallery.c LIBRARIES kernel_subjects)
+coalex_test(kernels_export export.c LIBRARIES kernel_subjects)
+if(measures)
+  coalex_test(kernels_compile compile.c ptx.c LIBRARIES kernel_subjects)
+endif()

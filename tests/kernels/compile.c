@@ -1,0 +1,213 @@
+/* Every family of kernels compiles, to the instructions that its pattern asks for. */
+#include "ptx.h"
+#include "subject.h"
+
+#include "gpu/nvrtc_library.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HOPPER = 90, NEWEST_DRIVER = 13000, IN_FLIGHT = 8 };
+
+typedef struct {
+    const char *opcode;
+    int count;
+} Instructions;
+
+/* NULL once it has said why. */
+static char *compile(const Subject *subject, KernelKind kind, int arch, NvrtcOutput output) {
+    Error error;
+    char *source = subject_source(subject, kind);
+    char *image = nvrtc_compile(source, arch, output, &error);
+    free(source);
+    if (!image)
+        subject_fails(subject, "kind %d for sm_%d: %s", kind, arch, error.message);
+    return image;
+}
+
+/* Only the assembler checks inline PTX, so this goes all the way to machine code. */
+static bool assembles(const Subject *subject, KernelKind kind, int arch) {
+    char *image = compile(subject, kind, arch, OUTPUT_LOADABLE);
+    bool assembled = image != NULL;
+    free(image);
+    return assembled;
+}
+
+static bool has_only(const Subject *subject, Instructions first, Instructions second) {
+    char *ptx = compile(subject, KERNEL_TIMED, HOPPER, OUTPUT_PTX);
+    if (!ptx)
+        return false;
+    int firsts = ptx_count(ptx, first.opcode), all = ptx_count_global(ptx);
+    int seconds = second.opcode ? ptx_count(ptx, second.opcode) : 0;
+    free(ptx);
+    return (firsts == first.count && seconds == second.count && all == firsts + seconds) ||
+           subject_fails(subject, "expected %d %s and %d more; found %d and %d among %d",
+                         first.count, first.opcode, second.count, firsts, seconds, all);
+}
+
+static void expect_knobs(const char *controls, Instructions first, Instructions second) {
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    const Subject *subject = subjects_add(subjects, NULL, controls);
+    assert_true(has_only(subject, first, second) && assembles(subject, KERNEL_TIMED, HOPPER));
+    subjects_free(subjects);
+}
+
+static void element_sizes_set_width_and_count(void **state) {
+    static const struct {
+        int size, pieces;
+        const char *type;
+    } elements[] = {{1, 1, "u8"},      {2, 1, "u16"},     {4, 1, "u32"},    {8, 1, "v2.u32"},
+                    {16, 1, "v4.u32"}, {3, 3, "u8"},      {6, 3, "u16"},    {12, 3, "u32"},
+                    {24, 3, "v2.u32"}, {32, 2, "v4.u32"}, {64, 4, "v4.u32"}};
+    (void)state;
+    for (int i = 0; i < COUNT_OF(elements); i++) {
+        Word load = word_format("ld.global.%s", elements[i].type);
+        Word store = word_format("st.global.%s", elements[i].type);
+        Instructions loads = {load.text, IN_FLIGHT * elements[i].pieces};
+        Instructions stores = {store.text, loads.count};
+        int size = elements[i].size;
+        expect_knobs(word_format("elem=%d op=read", size).text, loads, (Instructions){0});
+        expect_knobs(word_format("elem=%d op=write", size).text, stores, (Instructions){0});
+        expect_knobs(word_format("elem=%d op=copy lanes=9", size).text, loads, stores);
+    }
+}
+
+static void modes_set_the_cache_operator(void **state) {
+    static const char *const modes[][2] = {
+        {"cache=ca", "ld.global.ca.u32"},
+        {"cache=cg", "ld.global.cg.u32"},
+        {"cache=cs", "ld.global.cs.u32"},
+        {"cache=nc", "ld.global.nc.u32"},
+        {"cache=cv", "ld.global.cv.u32"},
+        {"cache=no-allocate", "ld.global.L1::no_allocate.u32"},
+        {"op=write cache=cg", "st.global.cg.u32"},
+        {"op=write cache=cs", "st.global.cs.u32"},
+        {"op=write cache=wb", "st.global.wb.u32"},
+        {"op=write cache=wt", "st.global.wt.u32"},
+        {"prefetch=64", "ld.global.L2::64B.u32"},
+        {"prefetch=128 cache=cg", "ld.global.cg.L2::128B.u32"},
+        {"prefetch=256 cache=nc elem=16", "ld.global.nc.L2::256B.v4.u32"},
+    };
+    (void)state;
+    for (int i = 0; i < COUNT_OF(modes); i++)
+        expect_knobs(modes[i][0], (Instructions){modes[i][1], IN_FLIGHT}, (Instructions){0});
+    expect_knobs("op=copy cache=cg in-flight=3", (Instructions){"ld.global.cg.u32", 3},
+                 (Instructions){"st.global.u32", 3});
+}
+
+static void mappings_add_no_access(void **state) {
+    (void)state;
+    for (MapId map = 0; map < MAP_COUNT; map++)
+        expect_knobs(word_format("map=%s op=copy block=100", mappings[map].name).text,
+                     (Instructions){"ld.global.u32", IN_FLIGHT},
+                     (Instructions){"st.global.u32", IN_FLIGHT});
+}
+
+static void atomics_are_reductions_of_their_type(void **state) {
+    static const char *const types[][2] = {{"int", "red.global.add.u32"},
+                                           {"float", "red.global.add.f32"},
+                                           {"uint64_t", "red.global.add.u64"},
+                                           {"double", "red.global.add.f64"},
+                                           {"half", "red.global.add.noftz.f16"}};
+    (void)state;
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    for (int i = 0; i < COUNT_OF(types); i++) {
+        Phrase text = phrase_format("block 64\ngrid 9\natomic %s a[gx] if lane", types[i][0]);
+        const Subject *subject = subjects_add_text(subjects, text.text);
+        assert_true(has_only(subject, (Instructions){types[i][1], 1}, (Instructions){0}));
+        assert_true(assembles(subject, KERNEL_TIMED, HOPPER));
+    }
+    subjects_free(subjects);
+}
+
+static bool assembles_in_every_kind(const Subject *subject) {
+    return assembles(subject, KERNEL_TIMED, HOPPER) && assembles(subject, KERNEL_TRACED, HOPPER) &&
+           assembles(subject, KERNEL_SURVEY, HOPPER);
+}
+
+static void awkward_patterns_compile_in_every_kind(void **state) {
+    (void)state;
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    subjects_add_files(subjects, "kernels/patterns/*.warp");
+    subjects_add(subjects, NULL, "map=random elem=12 op=copy lanes=7 in-flight=2");
+    subjects_check(subjects, assembles_in_every_kind);
+}
+
+static bool assembles_for_hopper(const Subject *subject) {
+    return assembles(subject, KERNEL_TIMED, HOPPER);
+}
+
+static void gallery_compiles(void **state) {
+    (void)state;
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    subjects_add_gallery(subjects, false);
+    subjects_add(subjects, "struct-copy", "SOA=1");
+    subjects_add(subjects, "float3", "PLANAR=1");
+    subjects_add(subjects, "offset-bytes", "SATURATE=1");
+    subjects_check(subjects, assembles_for_hopper);
+}
+
+static bool assembles_for_the_oldest(const Subject *subject) {
+    return assembles(subject, KERNEL_TIMED, nvrtc_oldest_arch()) &&
+           assembles(subject, KERNEL_SURVEY, nvrtc_oldest_arch());
+}
+
+static void oldest_architecture_is_served(void **state) {
+    (void)state;
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    subjects_add(subjects, NULL, "map=random elem=16 op=copy cache=cg");
+    subjects_add(subjects, "atomics", "");
+    subjects_add(subjects, "kernels/patterns/tables.warp", "");
+    subjects_check(subjects, assembles_for_the_oldest);
+}
+
+static void expect_one_source(const char *base, const char *const *changes, int count) {
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    char *first = NULL;
+    for (int i = 0; i < count; i++) {
+        Phrase controls = phrase_format("%s %s", base, changes[i]);
+        char *source = subject_source(subjects_add(subjects, NULL, controls.text), KERNEL_TIMED);
+        bool same = !first || strcmp(source, first) == 0;
+        free(first);
+        first = source;
+        if (!same)
+            fail_msg("%s needs another kernel", controls.text);
+    }
+    free(first);
+    subjects_free(subjects);
+}
+
+/* Otherwise each press of these keys would wait for the compiler. */
+static void stride_and_offset_are_arguments(void **state) {
+    static const char *const strides[] = {"stride=4", "stride=5", "stride=6", "stride=7"};
+    static const char *const offsets[] = {"offset=2", "offset=3", "offset=32", "offset=65536"};
+    (void)state;
+    expect_one_source("", (const char *[]){"stride=2", "stride=3", "stride=7"}, 3);
+    for (MapId map = 0; map < MAP_COUNT; map++) {
+        Word base = word_format("map=%s", mappings[map].name);
+        /* A random mapping compiles in its number of items, which follows from the stride. */
+        if (map != MAP_RANDOM && map != MAP_WARP_RANDOM)
+            expect_one_source(base.text, strides, COUNT_OF(strides));
+        expect_one_source(base.text, offsets, COUNT_OF(offsets));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(element_sizes_set_width_and_count),
+        cmocka_unit_test(modes_set_the_cache_operator),
+        cmocka_unit_test(mappings_add_no_access),
+        cmocka_unit_test(atomics_are_reductions_of_their_type),
+        cmocka_unit_test(awkward_patterns_compile_in_every_kind),
+        cmocka_unit_test(gallery_compiles),
+        cmocka_unit_test(oldest_architecture_is_served),
+        cmocka_unit_test(stride_and_offset_are_arguments),
+    };
+    text_use_utf8();
+    enter_tests_folder();
+    Error error;
+    if (nvrtc_open(NEWEST_DRIVER, HOPPER, &error))
+        return cmocka_run_group_tests(tests, NULL, NULL);
+    printf("skipped: %s\n", error.message);
+    return EXIT_SKIPPED;
+}
