@@ -12,8 +12,9 @@ typedef enum {
     FOR_SWEEP = 8,
     FOR_EXPORT = 16,
     FOR_LIST = 32,
+    FOR_CALIBRATE = 64,
     FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT,
-    FOR_ALL = FOR_SETTINGS | FOR_LIST,
+    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE,
 } CommandSet;
 
 typedef struct Options Options;
@@ -53,6 +54,7 @@ bool command_model(Options *options, Error *error);
 bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
+bool command_calibrate(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */

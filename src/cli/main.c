@@ -15,6 +15,8 @@ const Command commands[] = {
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
+    {"calibrate", "", "measure this GPU's profile for predictions", FOR_CALIBRATE,
+     command_calibrate},
     {NULL, NULL, NULL, 0, NULL},
 };
 

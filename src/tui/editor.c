@@ -1,6 +1,6 @@
 /* Editing a copy of the pattern in the user's editor. */
+#include "coalex/save.h"
 #include "explorer.h"
-#include "save.h"
 #include "signals.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Getting results out: files and the clipboard. */
+#include "coalex/save.h"
 #include "explorer.h"
-#include "save.h"
 
 #include <stdlib.h>
 #include <string.h>

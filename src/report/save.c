@@ -1,4 +1,4 @@
-#include "save.h"
+#include "coalex/save.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,0 +1,45 @@
+/* GPU profiles: their files, the shipped and stored ones, and calibration. */
+#pragma once
+
+#include "coalex/gpu.h"
+#include "coalex/predict.h"
+
+enum { PROFILE_FORMAT = 1 };
+
+/* As in a profile's file and under kernels/calibration/: "dram-read". */
+extern const char *const cost_names[COST_COUNT];
+
+/* `name` is a shipped profile (h100, h200) or a file. */
+bool profile_open(const char *name, Profile *profile, Error *error);
+bool profile_parse(const char *text, Profile *profile, Error *error);
+/* The stored profile of this GPU, else the shipped one of its kind, else the H100's scaled by the
+ * driver's figures and not `calibrated`. The nominal GPU gets the H100's. A stored file that cannot
+ * be used is passed over; profile_stored says why. */
+Profile profile_for(const Hardware *hardware);
+/* False if there is none, with an empty message, or if it cannot be used. */
+bool profile_stored(const Hardware *hardware, Profile *profile, Error *error);
+/* For sizing the knobs' pattern as that GPU would. */
+Hardware profile_hardware(const Profile *profile);
+
+/* JSON. The caller frees it. */
+char *profile_text(const Profile *profile, Error *error);
+/* Stores it for profile_for, whole or not at all, and tells where. */
+bool profile_store(const Profile *profile, Phrase *path, Error *error);
+
+/* One microbenchmark for each cost, sized for a GPU. */
+typedef struct Calibration Calibration;
+
+Calibration *calibration_new(const Hardware *hardware, Error *error);
+void calibration_free(Calibration *calibration);
+const Launch *calibration_launch(const Calibration *calibration, CostId cost);
+double calibration_predicted_us(const Calibration *calibration, CostId cost,
+                                const Profile *profile);
+/* The costs with which the model predicts these times of the microbenchmarks. */
+bool calibration_fit(const Calibration *calibration, const double measured_us[COST_COUNT],
+                     Profile *profile, Error *error);
+/* The H100's costs, scaled by the driver's figures. */
+Profile profile_scaled(const Hardware *hardware);
+
+/* These two wait for the GPU process. The first is for a Gpu that has just been started. */
+bool gpu_await_hardware(Gpu *gpu, Hardware *hardware, Error *error);
+bool gpu_await_timing(Gpu *gpu, const Launch *launch, Timing *timing, Error *error);

@@ -1,0 +1,261 @@
+/* A sample is one block and, in each long loop, a window of turns. Its neighbours are one step back
+ * along each axis of the grid and each such loop. Whatever they have not touched is new. */
+#include "sampler.h"
+
+#include "coalex/hash.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Work is counted in touched lines, of about 50 ns each. */
+enum {
+    REQUEST_WORK = 6,
+    WINDOW_WORK = 3000,
+    WANTED_WORK = 300000,
+    MOST_WORK = 500000,
+    SLICE_WORK = 12000,
+    MOST_SAMPLES = 16, /* so many neighbours can share a piece of DRAM, at 4 bytes each */
+    AXES = 3,
+    DIMENSIONS = AXES + MAX_LOOP_DEPTH,
+    SAMPLE_ITSELF = DIMENSIONS,
+};
+
+struct Sampler {
+    const Shape *shape;
+    Evaluator *evaluator;
+    Recorder *recorder;
+    int64_t windows[MAX_STATEMENTS]; /* turns of each loop */
+    double extents[DIMENSIONS];      /* in blocks or windows; of the longest loop at each depth */
+    int first_stream[MAX_ACCESSES];
+    int samples, warps;
+    int sample, warp;
+    int back; /* the dimension along which the present visit steps back */
+    int64_t work;
+    Touches touches[];
+};
+
+/* Of one warp, for the statements from `first` up to `end`. */
+static double window_work(const Sampler *sampler, int first, int end) {
+    const Launch *launch = sampler->shape->launch;
+    const Statement *statements = launch->pattern->statements;
+    double work = 0;
+    for (int i = first; i < end; i = statements[i].end) {
+        if (statements[i].kind == STATEMENT_LOOP) {
+            work += fmin((double)sampler->windows[i], ceil(sampler->shape->turns[i])) *
+                    (1 + window_work(sampler, i + 1, statements[i].end));
+        } else if (statements[i].kind == STATEMENT_ACCESS) {
+            const Tally *tally = &sampler->shape->census->accesses[statements[i].access];
+            work += launch->forms[statements[i].access].pieces *
+                    (REQUEST_WORK + tally->lines / fmax(tally->requests, 1));
+        }
+    }
+    return work;
+}
+
+static double warp_work(const Sampler *sampler) {
+    return window_work(sampler, 0, sampler->shape->launch->pattern->statement_count);
+}
+
+/* Inner loops come later in the text, and get their turns first. */
+static void choose_windows(Sampler *sampler) {
+    const Shape *shape = sampler->shape;
+    const Pattern *pattern = shape->launch->pattern;
+    for (int i = 0; i < pattern->statement_count; i++)
+        sampler->windows[i] = 1;
+    for (int i = pattern->statement_count - 1; i >= 0; i--) {
+        if (pattern->statements[i].kind != STATEMENT_LOOP)
+            continue;
+        while ((double)sampler->windows[i] < shape->turns[i] &&
+               warp_work(sampler) * shape->launch->block_warps <= WINDOW_WORK / 2.0)
+            sampler->windows[i] *= 2;
+        double *extent =
+            &sampler->extents[AXES + pattern->nodes[pattern->statements[i].node].depth - 1];
+        *extent = fmax(*extent, ceil(shape->turns[i] / (double)sampler->windows[i]));
+    }
+}
+
+static void choose_effort(Sampler *sampler) {
+    const Shape *shape = sampler->shape;
+    double visits = 1, places = 1;
+    for (int dimension = 0; dimension < DIMENSIONS; dimension++) {
+        visits += sampler->extents[dimension] > 1;
+        places *= fmax(sampler->extents[dimension], 1);
+    }
+    double work = visits * warp_work(sampler);
+    sampler->warps = (int)fmax(fmin(WANTED_WORK / work, shape->launch->block_warps), 1);
+    sampler->samples = MOST_SAMPLES;
+    while (sampler->samples > 1 && (sampler->samples * sampler->warps * work > WANTED_WORK ||
+                                    sampler->samples >= 2 * places))
+        sampler->samples /= 2;
+}
+
+Sampler *sampler_new(const Shape *shape) {
+    Sampler *sampler = calloc(1, sizeof *sampler + (size_t)shape->stream_count * sizeof(Touches));
+    if (!sampler || !(sampler->evaluator = evaluator_new(shape->launch)) ||
+        !(sampler->recorder = recorder_new())) {
+        sampler_free(sampler);
+        return NULL;
+    }
+    sampler->shape = shape;
+    for (int i = shape->stream_count - 1; i >= 0; i--)
+        sampler->first_stream[shape->streams[i].access] = i;
+    for (int axis = 0; axis < AXES; axis++)
+        sampler->extents[AXES - 1 - axis] = (double)(shape->box.end[axis] - shape->box.first[axis]);
+    choose_windows(sampler);
+    choose_effort(sampler);
+    recorder_forget(sampler->recorder);
+    return sampler;
+}
+
+void sampler_free(Sampler *sampler) {
+    if (!sampler)
+        return;
+    evaluator_free(sampler->evaluator);
+    recorder_free(sampler->recorder);
+    free(sampler);
+}
+
+const Touches *sampler_touches(const Sampler *sampler) {
+    return sampler->touches;
+}
+
+/* The present visit's place among `extent`, or -1 before the first. The samples take each remainder
+ * of their number once, since sharing repeats with small powers of two. A long dimension's first
+ * place would weigh too much, so it is left to Visit.edge_share. */
+static int64_t place_along(const Sampler *sampler, int dimension, int64_t extent) {
+    int64_t samples = sampler->samples;
+    int64_t remainder = (sampler->sample * (2 * dimension + 1) + dimension) % samples;
+    int64_t place = (2 * remainder + 1) * extent / (2 * samples);
+    if (extent > samples) {
+        int64_t group = hash63(sampler->sample * DIMENSIONS + dimension) % ((extent - 1) / samples);
+        place = 1 + group * samples + remainder;
+    }
+    return place - (sampler->back == dimension);
+}
+
+static Request table_request(const Sampler *sampler, const Stream *stream, uint32_t active) {
+    const Node *read = &sampler->shape->launch->pattern->nodes[stream->table_node];
+    Request request = {.width = (int)stream->spacing, .op = OP_LOAD};
+    for (int lane = 0; lane < WARP_LANES; lane++) {
+        int64_t entry = evaluator_value(sampler->evaluator, read->operands[0], lane);
+        if (!(active >> lane & 1) || entry < 0 || entry >= MAX_TABLE_ENTRIES)
+            continue;
+        request.active |= 1U << lane;
+        request.addresses[lane] = entry * request.width;
+    }
+    return request;
+}
+
+static void walk_access(Sampler *sampler, int access, double time) {
+    const Shape *shape = sampler->shape;
+    Request request;
+    Error ignored;
+    sampler->work += REQUEST_WORK;
+    if (!evaluator_request(sampler->evaluator, access, &request, &ignored) || !request.active)
+        return;
+    int index = sampler->first_stream[access];
+    for (; shape->streams[index].table_node != NONE; index++) {
+        Request read = table_request(sampler, &shape->streams[index], request.active);
+        if (read.active)
+            sampler->work += REQUEST_WORK + recorder_note(sampler->recorder, &shape->streams[index],
+                                                          &(AccessForm){.pieces = 1}, &read, time,
+                                                          false, &sampler->touches[index]);
+    }
+    bool merges = request.op == OP_STORE && shape->streams[0].op == OP_LOAD;
+    sampler->work +=
+        recorder_note(sampler->recorder, &shape->streams[index], &shape->launch->forms[access],
+                      &request, time, merges, &sampler->touches[index]);
+}
+
+static void walk(Sampler *sampler, int first, int end, int depth, double time);
+
+static double step_time(const Shape *shape) {
+    return shape->wave_share / shape->steps;
+}
+
+/* Time stands at `time` in the first turn of the sample's own window. */
+static void walk_loop(Sampler *sampler, int loop, int depth, double time) {
+    const Shape *shape = sampler->shape;
+    int64_t turns = 0, window = sampler->windows[loop];
+    Error ignored;
+    if (!evaluator_count_turns(sampler->evaluator, loop, &turns, &ignored) || turns == 0)
+        return;
+    int64_t first = window * place_along(sampler, AXES + depth, howmany(turns, window));
+    double turn_time = shape->turn_steps[loop] * step_time(shape);
+    if (sampler->back == AXES + depth)
+        time -= (double)window * turn_time;
+    for (int64_t turn = first; turn >= 0 && turn < MIN(first + window, turns); turn++) {
+        sampler->work++;
+        evaluator_enter_turn(sampler->evaluator, loop, turn);
+        walk(sampler, loop + 1, shape->launch->pattern->statements[loop].end, depth + 1,
+             time + (double)(turn - first) * turn_time);
+    }
+}
+
+static void walk(Sampler *sampler, int first, int end, int depth, double time) {
+    const Shape *shape = sampler->shape;
+    const Statement *statements = shape->launch->pattern->statements;
+    bool outside = sampler->back != SAMPLE_ITSELF && sampler->back >= AXES + depth;
+    for (int i = first; i < end; i = statements[i].end) {
+        if (statements[i].kind == STATEMENT_LOOP) {
+            walk_loop(sampler, i, depth, time);
+            time += shape->turns[i] * shape->turn_steps[i] * step_time(shape);
+        } else if (statements[i].kind == STATEMENT_ACCESS) {
+            if (!outside) /* of the loop that steps back, the access would meet itself */
+                walk_access(sampler, statements[i].access, time);
+            time += step_time(shape);
+        }
+    }
+}
+
+/* Dimensions go z, y, x and then the loops from the outermost, so that the nearest comes last. */
+static void walk_warp(Sampler *sampler) {
+    const Shape *shape = sampler->shape;
+    int64_t block = 0;
+    double blocks_back = sampler->back < AXES;
+    for (int dimension = 0; dimension < AXES; dimension++) {
+        int axis = AXES - 1 - dimension;
+        int64_t place = place_along(sampler, dimension, (int64_t)sampler->extents[dimension]);
+        if (place < 0)
+            return;
+        block = block * shape->launch->grid[axis] + shape->box.first[axis] + place;
+        blocks_back *= dimension > sampler->back ? sampler->extents[dimension] : 1;
+    }
+    evaluator_enter_warp(sampler->evaluator, block * shape->launch->block_warps + sampler->warp);
+    /* The blocks of a single wave all start at once. */
+    walk(sampler, 0, shape->launch->pattern->statement_count, 0,
+         -blocks_back / shape->active_blocks * (1 - shape->wave_share));
+}
+
+static void begin_visit(Sampler *sampler) {
+    while (sampler->back < SAMPLE_ITSELF && sampler->extents[sampler->back] <= 1)
+        sampler->back++;
+    bool counted = sampler->back == SAMPLE_ITSELF;
+    double extent = counted ? 1 : sampler->extents[sampler->back];
+    recorder_begin(sampler->recorder,
+                   (Visit){.counted = counted,
+                           .same_block = sampler->back >= AXES,
+                           .edge_share = extent > sampler->samples ? 1 / extent : 0});
+}
+
+static void end_visit(Sampler *sampler) {
+    sampler->warp = 0;
+    if (sampler->back++ < SAMPLE_ITSELF)
+        return;
+    sampler->back = 0;
+    sampler->sample = sampler->work < MOST_WORK ? sampler->sample + 1 : sampler->samples;
+    recorder_forget(sampler->recorder);
+}
+
+bool sampler_advance(Sampler *sampler) {
+    for (int64_t until = sampler->work + SLICE_WORK;
+         sampler->work < until && sampler->sample < sampler->samples;) {
+        if (sampler->warp == 0)
+            begin_visit(sampler);
+        walk_warp(sampler);
+        if (++sampler->warp == sampler->warps)
+            end_visit(sampler);
+    }
+    return sampler->sample < sampler->samples;
+}

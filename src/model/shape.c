@@ -1,0 +1,211 @@
+#include "shape.h"
+
+#include "tally.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum {
+    REGISTERS_OF_SM = 65536,
+    BASE_REGISTERS = 16,
+    COMPILER_WORDS = 16, /* that the compiler keeps in flight when it unrolls a loop of loads */
+    RAGGED_GROUP = 4,    /* turns of loads that a kernel groups where lanes may part */
+};
+
+/* Loops whose turns differ get the mean that the census saw. */
+static double mean_turns(const Shape *shape, int loop, double entries) {
+    const Launch *launch = shape->launch;
+    const Pattern *pattern = launch->pattern;
+    double turns = (double)launch_loop_turns(launch, loop);
+    if (turns != NONE)
+        return fmax(turns, 1);
+    for (int i = 0; i < pattern->access_count; i++) {
+        const Access *access = &pattern->accesses[i];
+        double runs = shape->census->accesses[i].requests / launch->forms[i].pieces / entries;
+        for (int level = access->depth - 1; level >= 0; level--) {
+            if (access->loops[level] == loop)
+                turns = fmax(turns, runs);
+            runs /= fmax((double)launch_loop_turns(launch, access->loops[level]), 1);
+        }
+    }
+    return fmax(turns, 1);
+}
+
+/* `entries` is how often warps come to the statements. */
+static double count_steps(Shape *shape, int first, int end, double entries) {
+    const Statement *statements = shape->launch->pattern->statements;
+    double steps = 0;
+    for (int i = first; i < end; i = statements[i].end) {
+        if (statements[i].kind == STATEMENT_ACCESS)
+            steps++;
+        if (statements[i].kind != STATEMENT_LOOP)
+            continue;
+        shape->turns[i] = mean_turns(shape, i, entries);
+        shape->turn_steps[i] =
+            count_steps(shape, i + 1, statements[i].end, entries * shape->turns[i]);
+        steps += shape->turns[i] * shape->turn_steps[i];
+    }
+    return steps;
+}
+
+typedef struct {
+    double loaded_words; /* of a thread in one turn */
+    bool stores;
+} LoopBody;
+
+static LoopBody body_of(const Shape *shape, int loop) {
+    const Pattern *pattern = shape->launch->pattern;
+    LoopBody body = {0};
+    for (int i = loop + 1; i < pattern->statements[loop].end; i++) {
+        if (pattern->statements[i].kind != STATEMENT_ACCESS)
+            continue;
+        const Access *access = &pattern->accesses[pattern->statements[i].access];
+        const AccessForm *form = &shape->launch->forms[pattern->statements[i].access];
+        double words = form->pieces * ceil(form->width / 4.0);
+        for (int level = access->depth - 1; access->loops[level] != loop; level--)
+            words *= shape->turns[access->loops[level]];
+        body.stores |= access->op != OP_LOAD;
+        body.loaded_words += access->op == OP_LOAD ? words : 0;
+    }
+    return body;
+}
+
+double shape_turns_together(const Shape *shape, int loop) {
+    const Launch *launch = shape->launch;
+    const Statement *statement = &launch->pattern->statements[loop];
+    if (statement->unroll != NONE)
+        return fmin((double)launch->ranges[statement->unroll].least, shape->turns[loop]);
+    LoopBody body = body_of(shape, loop);
+    if (body.stores)
+        return 1;
+    bool ragged = launch_loop_turns(launch, loop) == NONE &&
+                  launch->pattern->nodes[statement->node].uses & USES_THREAD;
+    double together = ragged ? RAGGED_GROUP : fmax(COMPILER_WORDS / fmax(body.loaded_words, 1), 1);
+    return fmin(together, shape->turns[loop]);
+}
+
+static double thread_registers(const Shape *shape) {
+    const Pattern *pattern = shape->launch->pattern;
+    double words = 0;
+    for (int i = 0; i < pattern->statement_count; i++)
+        if (pattern->statements[i].kind == STATEMENT_LOOP && pattern->statements[i].unroll != NONE)
+            words = fmax(words, shape_turns_together(shape, i) * body_of(shape, i).loaded_words);
+    return fmin(8 * ceil((BASE_REGISTERS + words) / 8), 256);
+}
+
+/* Data-centre chips have a compute capability that ends in 0, and hold more than the others. */
+static double blocks_that_fit(const Shape *shape, int arch) {
+    bool large = arch < 75 || (arch % 10 == 0 && arch < 110);
+    double warps = fmin(large        ? 64
+                        : arch == 75 ? 32
+                                     : 48,
+                        REGISTERS_OF_SM / (WARP_LANES * thread_registers(shape)));
+    return fmax(fmin(floor(warps / shape->launch->block_warps), large ? 32 : 16), 1);
+}
+
+static bool find_active_box(Shape *shape) {
+    const Launch *launch = shape->launch;
+    BlockBox *all = &shape->box, box;
+    *all = (BlockBox){.end = {1, 1, 1}};
+    for (int i = 0, found = 0; i < launch->pattern->access_count; i++) {
+        if (shape->census->accesses[i].requests == 0)
+            continue;
+        if (!active_blocks(launch, i, &box))
+            return false;
+        for (int axis = 0; axis < 3; axis++) {
+            all->first[axis] = found ? MIN(all->first[axis], box.first[axis]) : box.first[axis];
+            all->end[axis] = MAX(all->end[axis], box.end[axis]);
+        }
+        found++;
+    }
+    shape->active_blocks = 1;
+    for (int axis = 0; axis < 3; axis++)
+        shape->active_blocks *= (double)(all->end[axis] - all->first[axis]);
+    return true;
+}
+
+/* Marks all that the marked nodes are computed from. A loop's bounds do not scatter its turns. */
+static void mark_operands(const Pattern *pattern, bool *marked) {
+    for (int node = pattern->node_count - 1; node >= 0; node--)
+        for (int i = 0; marked[node] && i < pattern->nodes[node].operand_count; i++)
+            marked[pattern->nodes[node].operands[i]] |= pattern->nodes[node].kind != NODE_LOOP;
+}
+
+static bool is_scattered(const Pattern *pattern, int index) {
+    bool needed[MAX_NODES] = {0}, scattered = false;
+    needed[index] = true;
+    mark_operands(pattern, needed);
+    for (int node = 0; node <= index; node++)
+        scattered |= needed[node] && (pattern->nodes[node].kind == NODE_RAND ||
+                                      pattern->nodes[node].kind == NODE_TABLE);
+    return scattered;
+}
+
+static Stream access_stream(const Shape *shape, int index) {
+    const Launch *launch = shape->launch;
+    const Access *access = &launch->pattern->accesses[index];
+    const Tally *tally = &shape->census->accesses[index];
+    return (Stream){
+        .access = index,
+        .table_node = NONE,
+        .buffer = access->buffer,
+        .op = access->op,
+        .uses_l1 = access->op == OP_LOAD && !cache_modes[launch->forms[index].cache].bypasses_l1,
+        .scattered = is_scattered(launch->pattern, access->index),
+        .requests = tally->requests,
+        .first_byte = (double)tally->first_byte,
+        .end_byte = (double)tally->end_byte,
+        .spacing = ldexp(launch->forms[index].scale, launch->ranges[access->index].zero_bits)};
+}
+
+static Stream table_stream(const Shape *shape, int access, int node) {
+    const Pattern *pattern = shape->launch->pattern;
+    const Node *read = &pattern->nodes[node];
+    const Table *table = &pattern->tables[read->value];
+    double width = table->least < -INT32_MAX || table->greatest > INT32_MAX ? 8 : 4;
+    return (Stream){.access = access,
+                    .table_node = node,
+                    .buffer = MAX_ACCESSES + (int)read->value,
+                    .op = OP_LOAD,
+                    .uses_l1 = true,
+                    .scattered = is_scattered(pattern, read->operands[0]),
+                    .hoisted = read->depth < pattern->accesses[access].depth,
+                    .requests = shape->census->accesses[access].requests /
+                                shape->launch->forms[access].pieces,
+                    .end_byte = width * (double)table->count,
+                    .spacing = width};
+}
+
+static void list_streams(Shape *shape) {
+    const Pattern *pattern = shape->launch->pattern;
+    bool needed[MAX_NODES] = {0}, listed[MAX_NODES] = {0};
+    for (int i = 0, tables = 0; i < pattern->access_count; i++) {
+        needed[pattern->accesses[i].index] = true;
+        if (pattern->accesses[i].predicate != NONE)
+            needed[pattern->accesses[i].predicate] = true;
+        mark_operands(pattern, needed);
+        for (int node = 0; node < pattern->node_count && tables < MAX_TABLE_STREAMS; node++) {
+            if (!needed[node] || listed[node] || pattern->nodes[node].kind != NODE_TABLE)
+                continue;
+            listed[node] = true;
+            shape->streams[shape->stream_count++] = table_stream(shape, i, node);
+            tables++;
+        }
+        shape->streams[shape->stream_count++] = access_stream(shape, i);
+    }
+}
+
+bool shape_describe(Shape *shape, const Launch *launch, const Census *census, const Hardware *gpu) {
+    *shape = (Shape){.launch = launch, .census = census};
+    if (!find_active_box(shape))
+        return false;
+    double blocks = shape->active_blocks;
+    shape->steps =
+        count_steps(shape, 0, launch->pattern->statement_count, blocks * launch->block_warps);
+    shape->multiprocessors = fmin(gpu->multiprocessors, blocks);
+    shape->resident_blocks =
+        fmin(blocks_that_fit(shape, gpu->arch), blocks / shape->multiprocessors);
+    shape->wave_share = fmin(shape->resident_blocks * shape->multiprocessors / blocks, 1);
+    list_streams(shape);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* What a launch's text and census say about how it runs, before any address is looked at. */
+#pragma once
+
+#include "coalex/predict.h"
+
+enum { MAX_TABLE_STREAMS = 16, MAX_STREAMS = MAX_ACCESSES + MAX_TABLE_STREAMS };
+
+/* An access, or a read of a table that its address needs. */
+typedef struct {
+    int access;
+    int table_node; /* NONE for the access itself */
+    int buffer;     /* tables come after the pattern's buffers */
+    MemoryOp op;
+    bool uses_l1;
+    bool scattered;  /* its places are drawn by rand() or from a table */
+    bool hoisted;    /* a table read that the access's innermost loop does not repeat */
+    double requests; /* of the whole launch */
+    double first_byte, end_byte;
+    double spacing; /* bytes that any two of its elements lie apart at least */
+} Stream;
+
+typedef struct {
+    const Launch *launch;
+    const Census *census;
+    BlockBox box;         /* the blocks that may do something */
+    double active_blocks; /* in the box */
+    double multiprocessors;
+    double resident_blocks; /* on an SM that has any */
+    double wave_share;      /* of the active blocks, those that run at one time */
+    /* A step is one instruction of a warp, idle or not. Indexed by statement: */
+    double turns[MAX_STATEMENTS];      /* of a loop, on average */
+    double turn_steps[MAX_STATEMENTS]; /* of one turn of a loop */
+    double steps;                      /* of a warp's whole life */
+    int stream_count;
+    Stream streams[MAX_STREAMS]; /* an access's tables come just before it */
+} Shape;
+
+bool shape_describe(Shape *shape, const Launch *launch, const Census *census, const Hardware *gpu);
+/* Turns of the loop whose loads are issued before any of them is waited for. */
+double shape_turns_together(const Shape *shape, int loop);

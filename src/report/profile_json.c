@@ -1,0 +1,127 @@
+/* A profile as JSON. */
+#include "coalex/profile.h"
+#include "json.h"
+
+#include <math.h>
+
+const char *const cost_names[COST_COUNT] = {
+    [COST_KERNEL] = "kernel",
+    [COST_BLOCK] = "block",
+    [COST_WAVEFRONT] = "wavefront",
+    [COST_L2_READ_SECTOR] = "l2-read-sector",
+    [COST_L2_READ_LINE] = "l2-read-line",
+    [COST_L2_WRITE_SECTOR] = "l2-write-sector",
+    [COST_L2_ATOMIC] = "l2-atomic",
+    [COST_HOT_LINE] = "hot-line",
+    [COST_L2_LATENCY] = "l2-latency",
+    [COST_DRAM_READ] = "dram-read",
+    [COST_DRAM_WRITE] = "dram-write",
+    [COST_DRAM_READ_LINE] = "dram-read-line",
+    [COST_DRAM_READ_CHUNK] = "dram-read-chunk",
+    [COST_DRAM_TURNAROUND] = "dram-turnaround",
+    [COST_DRAM_WRITE_LINE] = "dram-write-line",
+    [COST_DRAM_WRITE_CHUNK] = "dram-write-chunk",
+    [COST_PARTIAL_MISS] = "partial-miss",
+    [COST_DRAM_LATENCY] = "dram-latency",
+    [COST_BLOCK_TURNOVER] = "block-turnover",
+    [COST_L1_BYTES] = "l1-bytes",
+    [COST_L2_BYTES] = "l2-bytes",
+};
+
+static bool read_number(const json_t *root, const char *group, const char *key, double least,
+                        double most, double *value, Error *error) {
+    const json_t *number = json_object_get(json_object_get(root, group), key);
+    *value = json_number_value(number);
+    if (!json_is_number(number))
+        return error_input(error, "\"%s\" lacks the number \"%s\"", group, key);
+    return (*value >= least && *value <= most) ||
+           error_input(error, "\"%s\" in \"%s\" cannot be %g; valid values are %g to %g", key,
+                       group, *value, least, most);
+}
+
+static bool read_hardware(const json_t *root, Hardware *gpu, Error *error) {
+    const json_t *device = json_object_get(root, "device");
+    const char *name = json_string_value(json_object_get(device, "name"));
+    const char *release = json_string_value(json_object_get(device, "driver_release"));
+    double arch = 0, multiprocessors = 0, version = 0, l2_bytes = 0, free_bytes = 0;
+    if (!name)
+        return error_input(error, "\"device\" lacks a \"name\"");
+    if (!read_number(root, "device", "arch", 10, 1000, &arch, error) ||
+        !read_number(root, "device", "multiprocessors", 1, 1e5, &multiprocessors, error) ||
+        !read_number(root, "device", "driver_version", 0, 1e6, &version, error) ||
+        !read_number(root, "device", "l2_bytes", 65536, 1e12, &l2_bytes, error) ||
+        !read_number(root, "device", "free_bytes", 1 << 26, 1e15, &free_bytes, error) ||
+        !read_number(root, "device", "peak_gbps", 0, 1e7, &gpu->peak_gbps, error))
+        return false;
+    text_clean_line(gpu->name, sizeof gpu->name, name);
+    text_clean_line(gpu->driver_release, sizeof gpu->driver_release, release ? release : "");
+    gpu->arch = (int)arch;
+    gpu->multiprocessors = (int)multiprocessors;
+    gpu->driver_version = (int)version;
+    gpu->l2_bytes = (int64_t)l2_bytes;
+    gpu->free_bytes = (int64_t)free_bytes;
+    return true;
+}
+
+static bool read_profile(const json_t *root, Profile *profile, Error *error) {
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    if (format > PROFILE_FORMAT)
+        return error_input(
+            error,
+            "it has format %lld, and this coalex reads format %d; update coalex or calibrate again",
+            (long long)format, PROFILE_FORMAT);
+    if (format != PROFILE_FORMAT || !json_object_get(root, "costs"))
+        return error_input(error, "it is not a profile, which has \"format\": %d and \"costs\"",
+                           PROFILE_FORMAT);
+    *profile = (Profile){.calibrated = json_object_get(root, "measured_us") != NULL};
+    for (CostId cost = 0; cost < COST_COUNT; cost++)
+        if (!read_number(root, "costs", cost_names[cost], 1e-6, 1e12, &profile->costs[cost],
+                         error) ||
+            (profile->calibrated && !read_number(root, "measured_us", cost_names[cost], 1e-3, 1e9,
+                                                 &profile->measured_us[cost], error)))
+            return false;
+    return read_hardware(root, &profile->hardware, error);
+}
+
+bool profile_parse(const char *text, Profile *profile, Error *error) {
+    json_error_t failure;
+    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &failure);
+    if (!root) {
+        char reason[sizeof failure.text];
+        text_clean_line(reason, sizeof reason, failure.text);
+        return error_input(error, "it is cut short or not JSON: line %d: %s", failure.line, reason);
+    }
+    bool read = read_profile(root, profile, error);
+    json_decref(root);
+    return read;
+}
+
+static json_t *json_costs(const double *values) {
+    json_t *object = json_object();
+    for (CostId cost = 0; cost < COST_COUNT; cost++)
+        json_object_set_new(object, cost_names[cost], json_real(values[cost]));
+    return object;
+}
+
+char *profile_text(const Profile *profile, Error *error) {
+    const Hardware *gpu = &profile->hardware;
+    json_t *root =
+        json_pack("{si s{ss si si si ss sI sI sf} so so*}", "format", PROFILE_FORMAT, "device",
+                  "name", gpu->name, "arch", gpu->arch, "multiprocessors", gpu->multiprocessors,
+                  "driver_version", gpu->driver_version, "driver_release", gpu->driver_release,
+                  "l2_bytes", (json_int_t)gpu->l2_bytes, "free_bytes", (json_int_t)gpu->free_bytes,
+                  "peak_gbps", gpu->peak_gbps, "costs", json_costs(profile->costs), "measured_us",
+                  profile->calibrated ? json_costs(profile->measured_us) : NULL);
+    TextBuffer buffer;
+    if (!text_buffer_begin(&buffer, error)) {
+        json_decref(root);
+        return NULL;
+    }
+    bool written = json_write(buffer.out, root, JSON_INDENT(2), error);
+    fputc('\n', buffer.out);
+    char *text = text_buffer_end(&buffer, error);
+    if (written)
+        return text;
+    free(text);
+    return NULL;
+}

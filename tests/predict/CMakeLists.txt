@@ -1,0 +1,2 @@
+add_library(predict_support STATIC generator.c subject.c)
+target_link_libraries(predict_support PUBLIC coalex_report test_support)
