@@ -3,8 +3,8 @@
 #include <math.h>
 
 #define L1_LATENCY_WAVEFRONTS 40.0
-#define L2_SLICES_AN_SM 0.6
-#define FITS_L2_SHARE 0.1 /* of the footprint, that may still move in each launch */
+#define L2_SLICES_AN_SM 1.0
+
 /* Exponents with which times add up: 1 is one after another, and infinity a perfect overlap. */
 #define THROUGHPUT_OVERLAP 6.0
 #define LATENCY_OVERLAP 2.5
@@ -71,8 +71,8 @@ static double hot_line_ns(const Pricing *pricing, int stream) {
     double slices = L2_SLICES_AN_SM * pricing->multiprocessors;
     double lines =
         fmax(ceil((target->end_byte - target->first_byte) / fmax(target->spacing, LINE_BYTES)), 1);
-    double busiest = fmin(1 / lines + 1 / slices + 2 / sqrt(lines * slices), 1);
-    return flow->scale * pricing->touches[stream].sent_sectors * busiest *
+    double busiest = fmin(1 / lines + 1 / slices + 2.5 / sqrt(lines * slices), 1);
+    return flow->scale * (pricing->touches[stream].sent_sectors + pricing->touches[stream].partial_packets) * busiest *
            pricing->costs[COST_HOT_LINE];
 }
 
@@ -198,7 +198,7 @@ static void sum_traffic(const Pricing *pricing, Prediction *prediction) {
             1 - fmin(used / fmax(fetched, 1), 1) *
                     (1 - prediction->fill_bytes / prediction->dram_read_bytes);
     prediction->footprint_bytes = pricing->traffic.footprint_bytes;
-    prediction->fits_l2 = prediction->footprint_bytes < pricing->costs[COST_L2_BYTES];
+    prediction->fits_l2 = pricing->traffic.fits_l2;
 }
 
 static void conclude(Prediction *prediction, const double *ns) {

@@ -6,8 +6,9 @@
 #include <math.h>
 
 #define L1_SHARPNESS 4.0 /* how abruptly hits end as a cache overflows */
-#define L2_SHARPNESS 6.0
+#define L2_SHARPNESS 12.0
 #define SAMPLING_SLACK 1.1
+#define FITTING_MISSES 0.1
 
 static const double unit_bytes[UNIT_COUNT] = {
     [UNIT_L1_LINE] = LINE_BYTES,          [UNIT_L1_SECTOR] = SECTOR_BYTES,
@@ -123,6 +124,11 @@ typedef struct {
     double bytes, sharpness;
 } Cache;
 
+/* L2 has two halves, and a line that SMs on both sides read takes room in each. */
+static double copies_in_l2(const Stream *stream) {
+    return stream->op != OP_LOAD ? 0.85 : stream->scattered ? 1.5 : 1;
+}
+
 static Cache cache_of(const Estimate *estimate, Unit lines, double bytes, double sharpness) {
     const Shape *shape = estimate->shape;
     Cache cache = {.bytes = bytes, .sharpness = sharpness};
@@ -131,7 +137,7 @@ static Cache cache_of(const Estimate *estimate, Unit lines, double bytes, double
             continue;
         Gaps gaps = launch_gaps(estimate, i, lines);
         double scale =
-            estimate->traffic->flows[i].scale / (is_of_l1(lines) ? shape->multiprocessors : 1);
+            estimate->traffic->flows[i].scale * (is_of_l1(lines) ? 1 / shape->multiprocessors : copies_in_l2(&shape->streams[i]));
         cache.lines.first += scale * gaps.first;
         for (int bin = 0; bin < GAP_BINS; bin++) {
             cache.lines.counts[bin] += scale * gaps.counts[bin];
@@ -209,5 +215,8 @@ void traffic_estimate(Traffic *traffic, const Shape *shape, const Touches *touch
     Cache l2 = cache_of(&estimate, UNIT_L2_LINE, profile->costs[COST_L2_BYTES], L2_SHARPNESS);
     for (int i = 0; i < shape->stream_count; i++)
         estimate_flow(&estimate, i, &l1, &l2);
-    traffic->footprint_bytes = l2.lines.first * estimate.launches * LINE_BYTES;
+    traffic->footprint_bytes = 0;
+    for (int i = 0; i < shape->stream_count; i++)
+        traffic->footprint_bytes += traffic->flows[i].distinct[UNIT_L2_LINE] * estimate.launches * LINE_BYTES;
+    traffic->fits_l2 = overflow_chance(&l2, l2.lines.first * estimate.launches) < FITTING_MISSES;
 }

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Flow flows[MAX_STREAMS];
     double footprint_bytes;
+ bool fits_l2;
 } Traffic;
 
 void traffic_estimate(Traffic *traffic, const Shape *shape, const Touches *touches,
