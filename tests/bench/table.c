@@ -6,11 +6,11 @@
 
 #define ROW_FORMAT "%-10s %-44s %14s %16s  %s\n"
 
-enum { MOST_FAILURES_SHOWN = 3 };
+enum { MOST_FAILURES_SHOWN = 3, MOST_NOTES_SHOWN = 40 };
 
 static struct {
     const char *section;
-    int misses, failures;
+    int misses, failures, notes;
 } table;
 
 void table_head(void) {
@@ -19,7 +19,7 @@ void table_head(void) {
 
 void table_begin_section(const char *name) {
     table.section = name;
-    table.failures = 0;
+    table.failures = table.notes = 0;
 }
 
 static Word quantity(double value, const char *unit) {
@@ -48,7 +48,15 @@ void table_skipped(const char *why) {
     printf(ROW_FORMAT, table.section, why, "", "", "skipped");
 }
 
+static bool has_room(int *count, int most) {
+    if (++*count == most + 1)
+        printf("%13sand more, not shown\n", "");
+    return *count <= most;
+}
+
 void table_note(const char *format, ...) {
+    if (!has_room(&table.notes, MOST_NOTES_SHOWN))
+        return;
     va_list arguments;
     va_start(arguments, format);
     printf("%13s", "");
@@ -59,9 +67,7 @@ void table_note(const char *format, ...) {
 
 void table_failure(const char *format, ...) {
     table.misses++;
-    if (++table.failures == MOST_FAILURES_SHOWN + 1)
-        table_note("more failures are not shown");
-    if (table.failures > MOST_FAILURES_SHOWN)
+    if (!has_room(&table.failures, MOST_FAILURES_SHOWN))
         return;
     va_list arguments;
     va_start(arguments, format);

@@ -16,13 +16,6 @@
 
 enum { READ_BYTES = 65536, MOST_ARGUMENTS = 64 };
 
-void support_require(bool held, const char *what) {
-    if (held)
-        return;
-    perror(what);
-    abort();
-}
-
 bool bytes_read(Bytes *bytes, int file) {
     char *text = realloc(bytes->text, bytes->length + READ_BYTES + 1);
     support_require(text != NULL, "realloc");

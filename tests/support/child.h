@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/types.h>
 
 /* A list of strings that ends in NULL and lasts as long as the enclosing block. */
@@ -29,9 +30,9 @@ enum { STATUS_TIMED_OUT = -1, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
 typedef struct {
     pid_t pid;
+    int status; /* as a shell reports it, or STATUS_TIMED_OUT */
     int pipes[2];
     Bytes out, err;
-    int status;                             /* as a shell reports it, or STATUS_TIMED_OUT */
     double started, first_output, finished; /* by clock_seconds */
 } Child;
 
@@ -48,5 +49,11 @@ _Noreturn void program_exec(Program program);
 int process_reap(pid_t pid, double deadline);
 /* Waits until there is something to read, or an end. False at `deadline`. */
 bool file_await(int file, double deadline);
+
 /* Aborts, naming `what`, unless it held. */
-void support_require(bool held, const char *what);
+static inline void support_require(bool held, const char *what) {
+    if (held)
+        return;
+    perror(what);
+    abort();
+}

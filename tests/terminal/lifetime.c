@@ -33,6 +33,7 @@ static void a_small_window_is_useful(void **state) {
 
 static void an_unknown_terminal_gets_a_fallback(void **state) {
     change_environment(*state, "TERM=no-such-terminal");
+    change_environment(*state, "LSAN_OPTIONS=detect_leaks=0"); /* ncurses leaks when it fails */
     start(*state, NULL);
     press(*state, PTY_UP, "Warp 0: 2 lines, 8 sectors");
     quit(*state);
