@@ -15,6 +15,7 @@ typedef struct {
     CUdeviceptr scratch; /* for a SurveyResult */
     CUdeviceptr pool;    /* every buffer is a part of it */
     int64_t pool_bytes;
+    bool tight;       /* the pool ends with the buffers, so that a memory checker sees an overrun */
     int64_t launches; /* so far; picks the window of a cycle */
     CUdeviceptr tables[MAX_TABLES];
     uint64_t table_digests[MAX_TABLES];

@@ -39,9 +39,13 @@ static bool fill_pool(const Device *device, Error *error) {
     return driver_succeeded(result, "filling the buffers", error);
 }
 
+static int64_t with_room_to_grow(int64_t bytes) {
+    return (bytes < GIB ? bytes : roundup(bytes - GROWTH_SLACK, GIB)) + GROWTH_SLACK;
+}
+
 bool device_reserve(Device *device, double bytes, bool *fits, Error *error) {
     *fits = true;
-    if (bytes <= (double)device->pool_bytes)
+    if (device->tight ? bytes == (double)device->pool_bytes : bytes <= (double)device->pool_bytes)
         return true;
     if (!device_count_memory(device, error))
         return false;
@@ -50,10 +54,11 @@ bool device_reserve(Device *device, double bytes, bool *fits, Error *error) {
         return true;
     if (device->pool)
         driver.cuMemFree_v2(device->pool);
-    int64_t wanted =
-        (int64_t)bytes < GIB ? (int64_t)bytes : roundup((int64_t)bytes - GROWTH_SLACK, GIB);
+
     device->pool = 0;
-    device->pool_bytes = MIN(wanted + GROWTH_SLACK, device->hardware.free_bytes);
+    device->pool_bytes = device->tight
+                             ? (int64_t)bytes
+                             : MIN(with_room_to_grow((int64_t)bytes), device->hardware.free_bytes);
     CUresult result = driver.cuMemAlloc_v2(&device->pool, (size_t)device->pool_bytes);
     if (result == CUDA_SUCCESS)
         return fill_pool(device, error);

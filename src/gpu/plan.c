@@ -11,7 +11,15 @@ enum { LOAD_ONLY_GROUP = 4 };
 /* How much faster a kernel gets when the compiler knows a value. */
 typedef enum { ROLE_TERM, ROLE_FACTOR, ROLE_STRUCTURE } Role;
 
-static Role operand_role(const Node *node, int operand) {
+/* A condition that is the same in every thread turns code on or off. */
+static bool is_switch(const Pattern *pattern, int condition) {
+    return condition != NONE && !(pattern->nodes[condition].uses & USES_POSITION);
+}
+
+static Role operand_role(const Pattern *pattern, const Node *node, int operand) {
+    if ((node->kind == NODE_AND || node->kind == NODE_OR) &&
+        is_switch(pattern, node->operands[operand]))
+        return ROLE_STRUCTURE;
     bool divides = node->kind == NODE_DIVIDE || node->kind == NODE_REMAINDER ||
                    node->kind == NODE_SHIFT_LEFT || node->kind == NODE_SHIFT_RIGHT;
     if (node->kind == NODE_LOOP || (divides && operand == 1) ||
@@ -31,12 +39,16 @@ static void choose_arguments(Plan *plan) {
     uint8_t roles[MAX_NODES] = {0};
     for (int axis = 0; axis < 3; axis++)
         raise_role(roles, pattern->block[axis], ROLE_STRUCTURE);
-    for (int i = 0; i < pattern->access_count; i++)
+    for (int i = 0; i < pattern->access_count; i++) {
         raise_role(roles, pattern->accesses[i].size, ROLE_STRUCTURE);
+        if (is_switch(pattern, pattern->accesses[i].predicate))
+            raise_role(roles, pattern->accesses[i].predicate, ROLE_STRUCTURE);
+    }
     for (int node = pattern->node_count - 1; node >= 0; node--) {
         const Node *user = &pattern->nodes[node];
         for (int i = 0; i < user->operand_count && plan->used[node] + roles[node] > 0; i++)
-            raise_role(roles, user->operands[i], (Role)MAX(roles[node], operand_role(user, i)));
+            raise_role(roles, user->operands[i],
+                       (Role)MAX(roles[node], operand_role(pattern, user, i)));
     }
     for (int i = 0; i < pattern->param_count; i++) {
         int node = pattern->params[i].node;

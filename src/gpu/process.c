@@ -57,6 +57,7 @@ static Pattern *parse_order(Process *process, Error *error) {
 /* Returns false after a failure that may have spoiled the CUDA context for good. */
 static bool carry_out(Process *process) {
     GpuEvent failure = {0};
+    process->device.tight = process->order.once;
     Run run = {
         .device = &process->device, .on_wait = mailbox_note_wait, .context = process->mailbox};
     Pattern *pattern = parse_order(process, &failure.error);

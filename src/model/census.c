@@ -23,6 +23,7 @@ enum {
 typedef struct {
     BlockBox box;
     int64_t warps;
+    Period period;       /* what a walk visits */
     int64_t hop;         /* from one drawn warp to the next */
     int64_t round_draws; /* all warps, where their loops differ and they are few enough */
     int64_t rounds, draws;
@@ -47,6 +48,7 @@ struct CensusTaker {
     int entered; /* levels of `position` that the evaluator has entered: the warp, then loops */
     uint64_t phases[MAX_LOOP_DEPTH];
     Position position;
+    Copies copies; /* of the warp being walked */
     Census census;
     Population populations[];
 };
@@ -73,10 +75,21 @@ const Census *census_result(const CensusTaker *taker) {
     return &taker->census;
 }
 
+static int64_t warps_in(const Launch *launch, const BlockBox *box) {
+    int64_t warps = launch->block_warps;
+    for (int axis = 0; axis < 3; axis++)
+        warps *= box->end[axis] - box->first[axis];
+    return warps;
+}
+
+static int64_t warps_to_walk(const CensusTaker *taker) {
+    return warps_in(taker->launch, &taker->populations[taker->access].period.box);
+}
+
 double census_progress(const CensusTaker *taker) {
     if (taker->phase == PHASE_FIRST_LOOK || taker->phase == PHASE_DONE)
         return taker->phase == PHASE_DONE;
-    double warps = fmax((double)taker->populations[taker->access].warps, 1);
+    double warps = fmax((double)warps_to_walk(taker), 1);
     double within = taker->populations[taker->access].walked ? (double)taker->warp / warps : 0;
     return (taker->access + within) / taker->launch->pattern->access_count;
 }
@@ -89,10 +102,9 @@ static bool describe_population(const Launch *launch, int access, Population *po
     BlockBox *box = &population->box;
     if (!active_blocks(launch, access, box))
         return false;
-    int64_t warps = launch->block_warps;
-    for (int axis = 0; axis < 3; axis++)
-        warps *= box->end[axis] - box->first[axis];
+    int64_t warps = warps_in(launch, box);
     population->warps = warps;
+    population->period = period_of(launch, access, box);
     /* Hops by the golden ratio spread evenly over the launch, and visit each place in a block or
      * a row of blocks equally often. */
     population->hop = (int64_t)(0.6180339887498949 * (double)warps);
@@ -120,18 +132,17 @@ static int64_t warp_in_launch(const Launch *launch, const BlockBox *box, int64_t
     return block * launch->block_warps + warp % launch->block_warps;
 }
 
-static bool count_request(CensusTaker *taker, Tally *tally, double weight, Error *error) {
+static bool count_request(CensusTaker *taker, Tally *tally, Copies copies, Error *error) {
     Request request;
     if (!evaluator_request(taker->evaluator, taker->access, &request, error))
         return false;
     taker->populations[taker->access].hits += request.active != 0;
     tally_add(tally, &request, taker->launch->forms[taker->access].pieces, &taker->position,
-              weight);
+              copies);
     return true;
 }
 
-static void enter_warp(CensusTaker *taker, int64_t warp) {
-    const BlockBox *box = &taker->populations[taker->access].box;
+static void enter_warp(CensusTaker *taker, const BlockBox *box, int64_t warp) {
     taker->position = (Position){warp_in_launch(taker->launch, box, warp), taker->access, 0, {0}};
     evaluator_enter_warp(taker->evaluator, taker->position.warp);
 }
@@ -141,7 +152,7 @@ static bool draw(CensusTaker *taker, int64_t warp, const uint64_t *phases, doubl
                  Error *error) {
     const Access *access = &taker->launch->pattern->accesses[taker->access];
     Population *population = &taker->populations[taker->access];
-    enter_warp(taker, warp);
+    enter_warp(taker, &population->box, warp);
     for (int level = 0; level < access->depth; level++) {
         int64_t turns = 0;
         if (!evaluator_count_turns(taker->evaluator, access->loops[level], &turns, error))
@@ -152,7 +163,7 @@ static bool draw(CensusTaker *taker, int64_t warp, const uint64_t *phases, doubl
         weight *= (double)turns;
     }
     population->visits += weight;
-    return count_request(taker, &population->round, weight, error);
+    return count_request(taker, &population->round, (Copies){.weight = weight}, error);
 }
 
 /* Most faults are at an edge, so the first and last requests are always looked at. */
@@ -290,11 +301,13 @@ static bool should_draw_every_warp(const CensusTaker *taker, const Population *p
 /* Visits a slice of the requests in order, like an odometer of warps and turns. */
 static bool walk(CensusTaker *taker, Error *error) {
     const Access *access = &taker->launch->pattern->accesses[taker->access];
-    int64_t *turns = taker->position.turns, warps = taker->populations[taker->access].warps;
+    int64_t *turns = taker->position.turns, warps = warps_to_walk(taker);
+    const Period *period = &taker->populations[taker->access].period;
     int slice = SLICE_REQUESTS / taker->launch->forms[taker->access].pieces;
     for (; slice > 0 && taker->warp < warps; slice--) {
         if (taker->entered == 0) {
-            enter_warp(taker, taker->warp);
+            enter_warp(taker, &period->box, taker->warp);
+            taker->copies = period_copies(period, taker->launch, taker->position.warp);
             taker->entered = 1;
         }
         for (; taker->entered <= access->depth; taker->entered++) {
@@ -304,7 +317,7 @@ static bool walk(CensusTaker *taker, Error *error) {
                 return false;
             evaluator_enter_turn(taker->evaluator, access->loops[level], turns[level]);
         }
-        if (!count_request(taker, &taker->census.accesses[taker->access], 1, error))
+        if (!count_request(taker, &taker->census.accesses[taker->access], taker->copies, error))
             return false;
         int level = access->depth - 1;
         for (; level >= 0 && ++turns[level] >= taker->turn_counts[level]; level--)
@@ -362,6 +375,7 @@ static void decide_after_round(CensusTaker *taker, Population *population) {
     if (taker->phase == PHASE_FIRST_LOOK && should_draw_every_warp(taker, population)) {
         *population = (Population){.box = population->box,
                                    .warps = population->warps,
+                                   .period = population->period,
                                    .hop = population->hop,
                                    .round_draws = population->warps};
     } else if (taker->phase == PHASE_COUNT && walking_is_cheaper(taker, population)) {
@@ -385,7 +399,7 @@ CensusState census_advance(CensusTaker *taker, Error *error) {
     taker->started = true;
     if (!(population->walked ? walk(taker, error) : sample(taker, error)))
         return CENSUS_FAULT;
-    if (population->walked && taker->warp == population->warps)
+    if (population->walked && taker->warp == warps_to_walk(taker))
         finish_access(taker);
     else if (!population->walked && population->draws == 0)
         decide_after_round(taker, population);

@@ -34,7 +34,7 @@ static void add_request(Tally *tally, const Request *request, const Position *po
 }
 
 void tally_add(Tally *tally, Request *request, int pieces, const Position *position,
-               double weight) {
+               Copies copies) {
     if (request->active == 0)
         return;
     int64_t first = INT64_MAX, last = 0;
@@ -42,11 +42,11 @@ void tally_add(Tally *tally, Request *request, int pieces, const Position *posit
         first = MIN(first, request->addresses[__builtin_ctz(waiting)]);
         last = MAX(last, request->addresses[__builtin_ctz(waiting)]);
     }
-    note_bytes(tally, first, last + (int64_t)pieces * request->width);
-    add_request(tally, request, position, weight);
+    note_bytes(tally, first + copies.below, last + copies.above + (int64_t)pieces * request->width);
+    add_request(tally, request, position, copies.weight);
     for (Position piece = *position; ++piece.piece < pieces;) {
         request_advance(request, request->width);
-        add_request(tally, request, &piece, weight);
+        add_request(tally, request, &piece, copies.weight);
     }
 }
 

@@ -36,7 +36,8 @@ static double answer_milliseconds(const char *pattern) {
 }
 
 void bench_model(const Bench *bench) {
-    time_exact_count(bench, "cases/odd-pitch.warp");
+    /* No two of their blocks are provably alike, so every request is evaluated. */
+    time_exact_count(bench, "cases/row-gather.warp");
     time_exact_count(bench, "cases/transpose-read.warp");
     Series times = {0};
     glob_t cases = {0};

@@ -54,6 +54,36 @@ static void awkward_patterns_are_within_one_percent(void **state) {
     assert_true(sampled > COUNT_OF(patterns) / 2);
 }
 
+/* With `hidden`, a term that is always zero keeps the blocks from being proven alike. */
+static Census walked_census(const char *index, bool hidden) {
+    Subject subject = subject_of(
+        phrase_format("block 10, 7; grid 37, 11, 3; for k in 0..3 { load short3 "
+                      "a[%s + %s] if lane != 3 }",
+                      index,
+                      hidden ? "(gx + gy + gz) * (k > 5 - lane*lane*lane) * (lane == 0)" : "0")
+            .text);
+    Census census = *census_of(subject.launch, true);
+    subject_free(subject);
+    return census;
+}
+
+static void alike_blocks_count_as_if_each_were_walked(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 20; trial++) {
+        Phrase index =
+            phrase_format("9000000 + gx*%d + gy*%d + gz*%d + k", (int)random_between(-9, 9),
+                          (int)random_between(-999, 999), (int)random_between(-64, 64));
+        Tally folded = walked_census(index.text, false).total,
+              walked = walked_census(index.text, true).total;
+        assert_true(folded.requests == walked.requests && folded.sectors == walked.sectors &&
+                    folded.lines == walked.lines);
+        assert_memory_equal(folded.histogram, walked.histogram, sizeof folded.histogram);
+        assert_int_equal(folded.first_byte, walked.first_byte);
+        assert_int_equal(folded.end_byte, walked.end_byte);
+        assert_int_equal(folded.worst.warp, walked.worst.warp);
+    }
+}
+
 static Phrase random_pattern(void) {
     static const char *const types[] = {"char", "short", "float", "double", "float4", "float3"};
     static const char *const indices[] = {"gx*S + k", "gy*(1000 + S) + gx + k", "gx*k % (S*977)",
@@ -136,6 +166,7 @@ int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(awkward_patterns_are_within_one_percent),
+        cmocka_unit_test(alike_blocks_count_as_if_each_were_walked),
         cmocka_unit_test(random_patterns_are_within_one_percent),
         cmocka_unit_test(small_launches_are_exact),
         cmocka_unit_test(a_sample_says_when_threads_went_unchecked),
