@@ -87,7 +87,7 @@ typedef struct {
     bool squeezed; /* free memory made the span smaller than wanted */
 } Sizing;
 
-Sizing knobs_sizing(const Knobs *knobs, const Hardware *hardware);
+Sizing knobs_sizing(const Knobs *knobs, const Hardware *gpu);
 
 /* Each returns pattern text that the caller frees, or NULL. */
 char *knobs_pattern_text(const Knobs *knobs, const Sizing *sizing, Error *error);

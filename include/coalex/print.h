@@ -24,7 +24,8 @@ void print_call(const Printer *printer, const char *function, int node);
 /* The name of a param, let or loop variable; NULL for any other node. */
 const char *node_name(const Pattern *pattern, int node);
 
-/* The other operand of `x*1` or `x + 0`, given which nodes are `constant`; else NONE. */
+/* The x of `x*1`, `x + 0` or a `max(x, c)` that is always x, given which nodes are `constant`; else
+ * NONE. */
 int node_without_identity(const Launch *launch, int node, const bool *constant);
 
 /* The node with fixed values filled in and `*1` and `+0` left out. */

@@ -99,9 +99,11 @@ static bool add_axes(const Options *options, Sweep *sweep, Error *error) {
 bool command_sweep(Options *options, Error *error) {
     Sweep *sweep =
         sweep_new(&options->setting, &nominal_hardware, !options->model_only, options->exact);
+    if (!sweep)
+        return error_no_memory(error);
     Gpu *gpu = NULL;
     bool done =
-        (sweep || error_no_memory(error)) && add_axes(options, sweep, error) &&
+        add_axes(options, sweep, error) &&
         (options->model_only || (gpu = gpu_start(options->gpu)) || error_no_memory(error)) &&
         run_sweep(options, sweep, gpu, error);
     gpu_stop(gpu);

@@ -13,5 +13,5 @@ Mailbox *mailbox_open(Compiler *compiler);
 bool mailbox_take(Mailbox *mailbox, Order *order);
 /* Whether the order last taken has been replaced. */
 bool mailbox_has_news(Mailbox *mailbox);
-/* A Run's on_wait. */
-void mailbox_note_wait(void *mailbox, bool waiting);
+/* A Run's on_wait, with the mailbox as its context. */
+void mailbox_note_wait(void *context, bool waiting);

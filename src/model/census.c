@@ -298,16 +298,24 @@ static bool should_draw_every_warp(const CensusTaker *taker, const Population *p
            most_turns(taker->launch, access) > MOST_SKEW * walk_length(population) / warps;
 }
 
+static void enter_next_warp(CensusTaker *taker) {
+    const Period *period = &taker->populations[taker->access].period;
+    if (taker->warp % taker->launch->block_warps == 0) {
+        enter_warp(taker, &period->box, taker->warp);
+        taker->copies = period_copies(period, taker->launch, taker->position.warp);
+    } else {
+        evaluator_enter_warp(taker->evaluator, ++taker->position.warp);
+    }
+}
+
 /* Visits a slice of the requests in order, like an odometer of warps and turns. */
 static bool walk(CensusTaker *taker, Error *error) {
     const Access *access = &taker->launch->pattern->accesses[taker->access];
     int64_t *turns = taker->position.turns, warps = warps_to_walk(taker);
-    const Period *period = &taker->populations[taker->access].period;
     int slice = SLICE_REQUESTS / taker->launch->forms[taker->access].pieces;
     for (; slice > 0 && taker->warp < warps; slice--) {
         if (taker->entered == 0) {
-            enter_warp(taker, &period->box, taker->warp);
-            taker->copies = period_copies(period, taker->launch, taker->position.warp);
+            enter_next_warp(taker);
             taker->entered = 1;
         }
         for (; taker->entered <= access->depth; taker->entered++) {

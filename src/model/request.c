@@ -17,11 +17,33 @@ static LineUse *find_line(int64_t number, uint8_t *slots, LineUse *lines, int *c
         if (lines[slots[slot] - 1].number == number)
             return &lines[slots[slot] - 1];
     lines[*count] = (LineUse){.number = number};
-    slots[slot] = (uint8_t)++ * count;
+    *count += 1;
+    slots[slot] = (uint8_t)*count;
     return &lines[*count - 1];
 }
 
-RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]) {
+/* Most requests are full, with addresses that never fall, and then each step to a new sector or
+ * line counts one. Returns false for any other. */
+static bool count_rising(const Request *request, RequestCost *cost) {
+    if (request->active != UINT32_MAX)
+        return false;
+    int words = 1, sectors = 1, lines = 1;
+    for (int lane = 1; lane < WARP_LANES; lane++) {
+        int64_t address = request->addresses[lane], previous = request->addresses[lane - 1];
+        if (address < previous)
+            return false;
+        words += address != previous;
+        sectors += (address ^ previous) >= SECTOR_BYTES;
+        lines += (address ^ previous) >= LINE_BYTES;
+    }
+    *cost = (RequestCost){.lanes = WARP_LANES,
+                          .sectors = sectors,
+                          .lines = lines,
+                          .distinct_bytes = words * request->width};
+    return true;
+}
+
+static RequestCost count_any(const Request *request, LineUse lines[WARP_LANES]) {
     LineUse own_lines[WARP_LANES], *line = NULL;
     uint8_t slots[1 << SLOT_BITS] = {0};
     RequestCost cost = {0};
@@ -39,8 +61,15 @@ RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]) {
         *half = before | word << address % 64;
         cost.lanes++;
     }
-    cost.useful_bytes = cost.lanes * request->width;
     cost.distinct_bytes = distinct_lanes * request->width;
+    return cost;
+}
+
+RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]) {
+    RequestCost cost;
+    if (lines || !count_rising(request, &cost))
+        cost = count_any(request, lines);
+    cost.useful_bytes = cost.lanes * request->width;
     cost.ideal_sectors = MIN(cost.sectors, howmany(cost.useful_bytes, SECTOR_BYTES));
     return cost;
 }

@@ -4,14 +4,17 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* An undefined result only marks its lane. It is an error once an active lane needs it. */
-typedef struct {
-    int64_t lanes[WARP_LANES];
+typedef struct Value {
+    uint64_t visit;        /* what *clock read when it was computed */
+    const uint64_t *clock; /* the visit of the block, warp or loop turn that it depends on */
+    const Node *node;
+    struct Value *operands[3];
     uint32_t faults;
-    uint64_t visit; /* of its loop depth, when it was computed */
+    bool uniform; /* all lanes hold the same */
+    int64_t lanes[WARP_LANES];
 } Value;
 
 /* Level 0 is the warp; level n is the turn of the n-th loop inward. */
@@ -25,8 +28,9 @@ typedef struct {
 struct Evaluator {
     const Launch *launch;
     const Node *nodes;
-    uint64_t visits;
-    int64_t block_index[3];
+    uint64_t visits, block_visit;
+    int64_t block, block_index[3];
+    bool proven[MAX_ACCESSES]; /* by ranges, so that its addresses need no checks */
     int first_thread;
     int16_t thread_index[3][1024];
     Level levels[MAX_LOOP_DEPTH + 1];
@@ -36,17 +40,43 @@ struct Evaluator {
 #define FIXED UINT64_MAX
 
 static void spread(Value *value, int64_t number) {
+    if (value->uniform && value->lanes[WARP_LANES - 1] == number)
+        return;
+    value->uniform = true;
 #pragma GCC unroll 32
     for (int lane = 0; lane < WARP_LANES; lane++)
         value->lanes[lane] = number;
 }
 
 static uint32_t true_lanes(const Value *value) {
+    if (value->uniform)
+        return value->lanes[0] ? UINT32_MAX : 0;
     uint32_t lanes = 0;
 #pragma GCC unroll 32
     for (int lane = 0; lane < WARP_LANES; lane++)
         lanes |= (uint32_t)(value->lanes[lane] != 0) << lane;
     return lanes;
+}
+
+/* A name is its definition's value, with no copy. */
+static Value *slot_of(Evaluator *evaluator, int node) {
+    while (evaluator->nodes[node].kind == NODE_LET)
+        node = evaluator->nodes[node].operands[0];
+    return &evaluator->values[node];
+}
+
+static void wire(Evaluator *evaluator, int index) {
+    Value *value = &evaluator->values[index];
+    const Node *node = value->node = &evaluator->nodes[index];
+    value->clock = node->uses & (USES_THREAD | USES_LOOP) ? &evaluator->levels[node->depth].visit
+                                                          : &evaluator->block_visit;
+    for (int i = 0; i < 3; i++)
+        value->operands[i] =
+            i < node->operand_count ? slot_of(evaluator, node->operands[i]) : value;
+    if (launch_is_fixed(evaluator->launch, index)) {
+        spread(value, evaluator->launch->ranges[index].least);
+        value->visit = FIXED;
+    }
 }
 
 Evaluator *evaluator_new(const Launch *launch) {
@@ -63,12 +93,11 @@ Evaluator *evaluator_new(const Launch *launch) {
         for (int axis = 0; axis < 3; axis++)
             evaluator->thread_index[axis][thread] = (int16_t)index[axis];
     }
-    for (int node = 0; node < pattern->node_count; node++) {
-        if (launch_is_fixed(launch, node)) {
-            spread(&evaluator->values[node], launch->ranges[node].least);
-            evaluator->values[node].visit = FIXED;
-        }
-    }
+    for (int access = 0; access < pattern->access_count; access++)
+        evaluator->proven[access] = launch_proven_extent(launch, access) != NONE;
+    for (int node = 0; node < pattern->node_count; node++)
+        wire(evaluator, node);
+    evaluator->block = NONE;
     return evaluator;
 }
 
@@ -81,20 +110,20 @@ const Launch *evaluator_launch(const Evaluator *evaluator) {
 }
 
 /* Out of line, so that finding a value already computed costs no call. */
-__attribute__((noinline)) static void compute(Evaluator *evaluator, int node);
+__attribute__((noinline)) static void compute(const Evaluator *evaluator, Value *out);
 
-static inline const Value *value_of(Evaluator *evaluator, int node) {
-    Value *value = &evaluator->values[node];
-    uint64_t visit = evaluator->levels[evaluator->nodes[node].depth].visit;
-    if (value->visit < visit) {
-        compute(evaluator, node);
-        value->visit = visit;
-    }
+static inline const Value *refreshed(const Evaluator *evaluator, Value *value) {
+    if (value->visit < *value->clock)
+        compute(evaluator, value);
     return value;
 }
 
+static const Value *value_of(Evaluator *evaluator, int node) {
+    return refreshed(evaluator, slot_of(evaluator, node));
+}
+
 __attribute__((always_inline)) static inline void
-apply_to_lanes(NodeKind kind, const Value *a, const Value *b, int lanes, Value *restrict out) {
+apply_to_lanes(NodeKind kind, const Value *a, const Value *b, int lanes, Value *out) {
     uint32_t faults = 0;
 #pragma GCC unroll 32
     for (int lane = 0; lane < lanes; lane++) {
@@ -114,6 +143,8 @@ static void apply(NodeKind kind, const Value *a, const Value *b, int lanes, Valu
         apply_to_lanes(NODE_MULTIPLY, a, b, WARP_LANES, out);
     else if (lanes == WARP_LANES && kind == NODE_LESS)
         apply_to_lanes(NODE_LESS, a, b, WARP_LANES, out);
+    else if (lanes == WARP_LANES && kind == NODE_AND)
+        apply_to_lanes(NODE_AND, a, b, WARP_LANES, out);
     else
         apply_to_lanes(kind, a, b, lanes, out);
 }
@@ -134,7 +165,7 @@ static void read_table(const Table *table, const Value *index, int lanes, Value 
     }
 }
 
-static void compute_lanes(const Evaluator *evaluator, const Node *node, const Value **of, int lanes,
+static void compute_lanes(const Evaluator *evaluator, const Node *node, Value *const *of, int lanes,
                           Value *out) {
     if (node->kind == NODE_THREAD_IDX) {
         for (int lane = 0; lane < lanes; lane++)
@@ -152,26 +183,33 @@ static void compute_lanes(const Evaluator *evaluator, const Node *node, const Va
     } else if (node->kind == NODE_SELECT) {
         for (int lane = 0; lane < lanes; lane++)
             out->lanes[lane] = of[of[0]->lanes[lane] ? 1 : 2]->lanes[lane];
-    } else if (node->kind == NODE_LET) {
-        memcpy(out->lanes, of[0]->lanes, sizeof out->lanes);
     } else {
         apply(node->kind, of[0], of[1], lanes, out);
     }
 }
 
-static void compute(Evaluator *evaluator, int node) {
-    static const Value unused;
-    const Node *operation = &evaluator->nodes[node];
-    const Value *of[3] = {&unused, &unused, &unused};
+/* Whether the warp lies within one row or one layer of its block. */
+static bool shares_coordinate(const Evaluator *evaluator, int64_t axis) {
+    const int64_t *block = evaluator->launch->block;
+    return axis > 0 && (block[0] * (axis == 2 ? block[1] : 1)) % WARP_LANES == 0;
+}
+
+static void compute(const Evaluator *evaluator, Value *out) {
+    const Node *operation = out->node;
+    Value *const *of = out->operands;
     uint32_t inherited = 0;
+    bool uniform =
+        operation->kind != NODE_THREAD_IDX || shares_coordinate(evaluator, operation->value);
     for (int i = 0; i < operation->operand_count; i++) {
-        of[i] = value_of(evaluator, operation->operands[i]);
+        refreshed(evaluator, of[i]);
+        uniform &= of[i]->uniform;
         if (of[i]->faults)
             inherited |= of[i]->faults & lanes_needing(operation, i, of[0]);
     }
-    Value *out = &evaluator->values[node];
+    out->visit = *out->clock;
     out->faults = 0;
-    if (operation->uses & USES_THREAD) {
+    if (!uniform) {
+        out->uniform = false;
         compute_lanes(evaluator, operation, of, WARP_LANES, out);
     } else {
         compute_lanes(evaluator, operation, of, 1, out);
@@ -219,7 +257,12 @@ static const Value *checked_value(Evaluator *evaluator, int node, uint32_t lanes
 
 void evaluator_enter_warp(Evaluator *evaluator, int64_t warp) {
     const Launch *launch = evaluator->launch;
-    launch_block_index(launch, warp / launch->block_warps, evaluator->block_index);
+    int64_t block = warp / launch->block_warps;
+    if (block != evaluator->block) {
+        launch_block_index(launch, block, evaluator->block_index);
+        evaluator->block = block;
+        evaluator->block_visit = ++evaluator->visits;
+    }
     evaluator->first_thread = (int)(warp % launch->block_warps) * WARP_LANES;
     int threads = MIN(launch->block_threads - evaluator->first_thread, WARP_LANES);
     evaluator->levels[0].live = (uint32_t)((UINT64_C(1) << threads) - 1);
@@ -283,6 +326,17 @@ static bool report_address(const Evaluator *evaluator, int access, int lane, int
     return fail_in_lane(evaluator, target->place, lane, what.text, error);
 }
 
+static bool check_addresses(const Evaluator *evaluator, int access, const Request *request,
+                            const Value *index, Error *error) {
+    uint64_t last = (uint64_t)(MAX_ADDRESS / evaluator->launch->forms[access].scale);
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        if (((uint64_t)index->lanes[lane] > last ||
+             request->addresses[lane] & (request->width - 1)) &&
+            request_has_lane(request, lane))
+            return report_address(evaluator, access, lane, index->lanes[lane], error);
+    return true;
+}
+
 bool evaluator_request(Evaluator *evaluator, int access, Request *request, Error *error) {
     const Access *target = &evaluator->launch->pattern->accesses[access];
     const AccessForm *form = &evaluator->launch->forms[access];
@@ -301,15 +355,9 @@ bool evaluator_request(Evaluator *evaluator, int access, Request *request, Error
     const Value *index = checked_value(evaluator, target->index, request->active, error);
     if (!index)
         return false;
-    uint64_t last = (uint64_t)(MAX_ADDRESS / form->scale), misaligned = (uint64_t)form->width - 1;
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        uint64_t address = (uint64_t)index->lanes[lane] * (uint64_t)form->scale;
-        request->addresses[lane] = (int64_t)address;
-        if (((uint64_t)index->lanes[lane] > last || address & misaligned) &&
-            request_has_lane(request, lane))
-            return report_address(evaluator, access, lane, index->lanes[lane], error);
-    }
-    return true;
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        request->addresses[lane] = (int64_t)((uint64_t)index->lanes[lane] * (uint64_t)form->scale);
+    return evaluator->proven[access] || check_addresses(evaluator, access, request, index, error);
 }
 
 bool evaluator_request_at(Evaluator *evaluator, const Position *position, Request *request,

@@ -67,6 +67,10 @@ void print_plain(const Printer *printer, int node, int precedence) {
 
 int node_without_identity(const Launch *launch, int node, const bool *constant) {
     const Node *operation = &launch->pattern->nodes[node];
+    if (operation->kind == NODE_MAX && constant[operation->operands[1]] &&
+        launch->ranges[operation->operands[0]].least >=
+            launch->ranges[operation->operands[1]].least)
+        return operation->operands[0];
     bool multiplies = operation->kind == NODE_MULTIPLY;
     for (int i = 0; i < 2 && (multiplies || operation->kind == NODE_ADD); i++)
         if (constant[operation->operands[i]] &&

@@ -124,7 +124,7 @@ bool report_awaits_gpu(const Report *report) {
 static bool refit(Report *report, Gpu *gpu, const Hardware *hardware) {
     report->hardware = *hardware;
     Report fitted = {.setting = report->setting, .hardware = *hardware, .exact = report->exact};
-    bool differs = report->generated && build(&fitted, &(Error){0}) &&
+    bool differs = report->generated && build(&fitted, &(Error){0}) && fitted.generated &&
                    strcmp(fitted.generated->text, report->generated->text) != 0;
     if (!differs) {
         release(&fitted);

@@ -41,7 +41,8 @@ static void insert(Explorer *explorer, int key) {
         return;
     }
     memmove(at + length, at, strlen(at) + 1);
-    memcpy(at, plain, length);
+    for (size_t i = 0; i < length; i++)
+        at[i] = plain[i];
     prompt->cursor += (int)length;
     prompt->edited = true;
 }

@@ -29,11 +29,11 @@ bool bytes_read(Bytes *bytes, int file);
 enum { STATUS_TIMED_OUT = -1, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
 typedef struct {
+    Bytes out, err;
+    double started, first_output, finished; /* by clock_seconds */
     pid_t pid;
     int status; /* as a shell reports it, or STATUS_TIMED_OUT */
     int pipes[2];
-    Bytes out, err;
-    double started, first_output, finished; /* by clock_seconds */
 } Child;
 
 /* `input` is all of its standard input, and may be NULL. */
