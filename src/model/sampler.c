@@ -12,24 +12,26 @@
 enum {
     REQUEST_WORK = 6,
     WINDOW_WORK = 3000,
-    WANTED_WORK = 300000,
+    VISIT_WORK = 30000,
+ WANTED_WORK = 300000,
     MOST_WORK = 500000,
     SLICE_WORK = 12000,
     MOST_SAMPLES = 16, /* so many neighbours can share a piece of DRAM, at 4 bytes each */
-    AXES = 3,
+    MOST_WARPS = 32,
+ AXES = 3,
     DIMENSIONS = AXES + MAX_LOOP_DEPTH,
     SAMPLE_ITSELF = DIMENSIONS,
 };
 
 struct Sampler {
     const Shape *shape;
-    Evaluator *evaluator;
-    Recorder *recorder;
+    Evaluator *evaluators[MOST_WARPS];
+ Recorder *recorder;
     int64_t windows[MAX_STATEMENTS]; /* turns of each loop */
     double extents[DIMENSIONS];      /* in blocks or windows; of the longest loop at each depth */
     int first_stream[MAX_ACCESSES];
     int samples, warps;
-    int sample, warp;
+    int sample;
     int back; /* the dimension along which the present visit steps back */
     int64_t work;
     Touches touches[];
@@ -83,7 +85,7 @@ static void choose_effort(Sampler *sampler) {
         places *= fmax(sampler->extents[dimension], 1);
     }
     double work = visits * warp_work(sampler);
-    sampler->warps = (int)fmax(fmin(WANTED_WORK / work, shape->launch->block_warps), 1);
+    sampler->warps = (int)fmax(fmin(VISIT_WORK / warp_work(sampler), shape->launch->block_warps), 1);
     sampler->samples = MOST_SAMPLES;
     while (sampler->samples > 1 && (sampler->samples * sampler->warps * work > WANTED_WORK ||
                                     sampler->samples >= 2 * places))
@@ -92,7 +94,7 @@ static void choose_effort(Sampler *sampler) {
 
 Sampler *sampler_new(const Shape *shape) {
     Sampler *sampler = calloc(1, sizeof *sampler + (size_t)shape->stream_count * sizeof(Touches));
-    if (!sampler || !(sampler->evaluator = evaluator_new(shape->launch)) ||
+    if (!sampler || 
         !(sampler->recorder = recorder_new())) {
         sampler_free(sampler);
         return NULL;
@@ -105,13 +107,18 @@ Sampler *sampler_new(const Shape *shape) {
     choose_windows(sampler);
     choose_effort(sampler);
     recorder_forget(sampler->recorder);
+    for (int warp = 0; warp < sampler->warps; warp++)
+        if (!(sampler->evaluators[warp] = evaluator_new(shape->launch))) {
+            sampler_free(sampler);
+            return NULL;
+        }
     return sampler;
 }
 
 void sampler_free(Sampler *sampler) {
     if (!sampler)
         return;
-    evaluator_free(sampler->evaluator);
+    for (int warp = 0; warp < sampler->warps; warp++) evaluator_free(sampler->evaluators[warp]);
     recorder_free(sampler->recorder);
     free(sampler);
 }
@@ -134,11 +141,11 @@ static int64_t place_along(const Sampler *sampler, int dimension, int64_t extent
     return place - (sampler->back == dimension);
 }
 
-static Request table_request(const Sampler *sampler, const Stream *stream, uint32_t active) {
-    const Node *read = &sampler->shape->launch->pattern->nodes[stream->table_node];
+static Request table_request(Evaluator *evaluator, const Stream *stream, uint32_t active) {
+    const Node *read = &evaluator_launch(evaluator)->pattern->nodes[stream->table_node];
     Request request = {.width = (int)stream->spacing, .op = OP_LOAD};
     for (int lane = 0; lane < WARP_LANES; lane++) {
-        int64_t entry = evaluator_value(sampler->evaluator, read->operands[0], lane);
+        int64_t entry = evaluator_value(evaluator, read->operands[0], lane);
         if (!(active >> lane & 1) || entry < 0 || entry >= MAX_TABLE_ENTRIES)
             continue;
         request.active |= 1U << lane;
@@ -147,16 +154,16 @@ static Request table_request(const Sampler *sampler, const Stream *stream, uint3
     return request;
 }
 
-static void walk_access(Sampler *sampler, int access, double time) {
+static void walk_access(Sampler *sampler, Evaluator *evaluator, int access, double time) {
     const Shape *shape = sampler->shape;
     Request request;
     Error ignored;
     sampler->work += REQUEST_WORK;
-    if (!evaluator_request(sampler->evaluator, access, &request, &ignored) || !request.active)
+    if (!evaluator_request(evaluator, access, &request, &ignored) || !request.active)
         return;
     int index = sampler->first_stream[access];
     for (; shape->streams[index].table_node != NONE; index++) {
-        Request read = table_request(sampler, &shape->streams[index], request.active);
+        Request read = table_request(evaluator, &shape->streams[index], request.active);
         if (read.active)
             sampler->work += REQUEST_WORK + recorder_note(sampler->recorder, &shape->streams[index],
                                                           &(AccessForm){.pieces = 1}, &read, time,
@@ -168,49 +175,65 @@ static void walk_access(Sampler *sampler, int access, double time) {
                       &request, time, merges, &sampler->touches[index]);
 }
 
-static void walk(Sampler *sampler, int first, int end, int depth, double time);
+/* The warps of a block go in step. */
+typedef struct {
+    uint32_t warps; /* a bit for each that has come here */
+    int depth;      /* of loops */
+    double time;    /* 0 in the first turn of the sample's own windows */
+} Cursor;
+
+static void walk(Sampler *sampler, int first, int end, Cursor cursor);
 
 static double step_time(const Shape *shape) {
     return shape->wave_share / shape->steps;
 }
 
-/* Time stands at `time` in the first turn of the sample's own window. */
-static void walk_loop(Sampler *sampler, int loop, int depth, double time) {
+static void walk_loop(Sampler *sampler, int loop, Cursor cursor) {
     const Shape *shape = sampler->shape;
-    int64_t turns = 0, window = sampler->windows[loop];
+    int64_t turns[MOST_WARPS] = {0}, most = 0, window = sampler->windows[loop];
     Error ignored;
-    if (!evaluator_count_turns(sampler->evaluator, loop, &turns, &ignored) || turns == 0)
-        return;
-    int64_t first = window * place_along(sampler, AXES + depth, howmany(turns, window));
+    for (int warp = 0; warp < sampler->warps; warp++) {
+        if (!(cursor.warps >> warp & 1) ||
+            !evaluator_count_turns(sampler->evaluators[warp], loop, &turns[warp], &ignored))
+            turns[warp] = 0;
+        most = MAX(most, turns[warp]);
+    }
+    int dimension = AXES + cursor.depth++;
+    int64_t first = window * place_along(sampler, dimension, howmany(most, window));
     double turn_time = shape->turn_steps[loop] * step_time(shape);
-    if (sampler->back == AXES + depth)
-        time -= (double)window * turn_time;
-    for (int64_t turn = first; turn >= 0 && turn < MIN(first + window, turns); turn++) {
-        sampler->work++;
-        evaluator_enter_turn(sampler->evaluator, loop, turn);
-        walk(sampler, loop + 1, shape->launch->pattern->statements[loop].end, depth + 1,
-             time + (double)(turn - first) * turn_time);
+    cursor.time -= sampler->back == dimension ? (double)window * turn_time : 0;
+    for (int64_t turn = first; turn >= 0 && turn < MIN(first + window, most); turn++) {
+        cursor.warps = 0;
+        for (int warp = 0; warp < sampler->warps; warp++, sampler->work++)
+            if (turn < turns[warp]) {
+                evaluator_enter_turn(sampler->evaluators[warp], loop, turn);
+                cursor.warps |= 1U << warp;
+            }
+        walk(sampler, loop + 1, shape->launch->pattern->statements[loop].end, cursor);
+        cursor.time += turn_time;
     }
 }
 
-static void walk(Sampler *sampler, int first, int end, int depth, double time) {
+static void walk(Sampler *sampler, int first, int end, Cursor cursor) {
     const Shape *shape = sampler->shape;
     const Statement *statements = shape->launch->pattern->statements;
-    bool outside = sampler->back != SAMPLE_ITSELF && sampler->back >= AXES + depth;
+    /* Outside the loop that steps back, an access would meet itself. */
+    bool outside = sampler->back != SAMPLE_ITSELF && sampler->back >= AXES + cursor.depth;
     for (int i = first; i < end; i = statements[i].end) {
         if (statements[i].kind == STATEMENT_LOOP) {
-            walk_loop(sampler, i, depth, time);
-            time += shape->turns[i] * shape->turn_steps[i] * step_time(shape);
+            walk_loop(sampler, i, cursor);
+            cursor.time += shape->turns[i] * shape->turn_steps[i] * step_time(shape);
         } else if (statements[i].kind == STATEMENT_ACCESS) {
-            if (!outside) /* of the loop that steps back, the access would meet itself */
-                walk_access(sampler, statements[i].access, time);
-            time += step_time(shape);
+            for (int warp = 0; warp < sampler->warps && !outside; warp++)
+                if (cursor.warps >> warp & 1)
+                    walk_access(sampler, sampler->evaluators[warp], statements[i].access, cursor.time);
+            cursor.time += step_time(shape);
         }
     }
 }
 
 /* Dimensions go z, y, x and then the loops from the outermost, so that the nearest comes last. */
-static void walk_warp(Sampler *sampler) {
+static void walk_block(Sampler *sampler) {
     const Shape *shape = sampler->shape;
     int64_t block = 0;
     double blocks_back = sampler->back < AXES;
@@ -222,40 +245,32 @@ static void walk_warp(Sampler *sampler) {
         block = block * shape->launch->grid[axis] + shape->box.first[axis] + place;
         blocks_back *= dimension > sampler->back ? sampler->extents[dimension] : 1;
     }
-    evaluator_enter_warp(sampler->evaluator, block * shape->launch->block_warps + sampler->warp);
+    for (int warp = 0; warp < sampler->warps; warp++)
+        evaluator_enter_warp(sampler->evaluators[warp], block * shape->launch->block_warps + warp);
     /* The blocks of a single wave all start at once. */
-    walk(sampler, 0, shape->launch->pattern->statement_count, 0,
-         -blocks_back / shape->active_blocks * (1 - shape->wave_share));
+    double start = -blocks_back / shape->active_blocks * (1 - shape->wave_share);
+    walk(sampler, 0, shape->launch->pattern->statement_count, (Cursor){UINT32_MAX, 0, start});
 }
 
-static void begin_visit(Sampler *sampler) {
+static void visit(Sampler *sampler) {
     while (sampler->back < SAMPLE_ITSELF && sampler->extents[sampler->back] <= 1)
         sampler->back++;
     bool counted = sampler->back == SAMPLE_ITSELF;
     double extent = counted ? 1 : sampler->extents[sampler->back];
-    recorder_begin(sampler->recorder,
-                   (Visit){.counted = counted,
-                           .same_block = sampler->back >= AXES,
-                           .edge_share = extent > sampler->samples ? 1 / extent : 0});
-}
-
-static void end_visit(Sampler *sampler) {
-    sampler->warp = 0;
-    if (sampler->back++ < SAMPLE_ITSELF)
-        return;
-    sampler->back = 0;
-    sampler->sample = sampler->work < MOST_WORK ? sampler->sample + 1 : sampler->samples;
-    recorder_forget(sampler->recorder);
+    recorder_begin(sampler->recorder, (Visit){.counted = counted,
+                                              .same_block = sampler->back >= AXES,
+                                              .edge_share = extent > sampler->samples ? 1 / extent : 0});
+    walk_block(sampler);
+    sampler->back = counted ? 0 : sampler->back + 1;
+    if (counted) {
+        sampler->sample = sampler->work < MOST_WORK ? sampler->sample + 1 : sampler->samples;
+        recorder_forget(sampler->recorder);
+    }
 }
 
 bool sampler_advance(Sampler *sampler) {
-    for (int64_t until = sampler->work + SLICE_WORK;
-         sampler->work < until && sampler->sample < sampler->samples;) {
-        if (sampler->warp == 0)
-            begin_visit(sampler);
-        walk_warp(sampler);
-        if (++sampler->warp == sampler->warps)
-            end_visit(sampler);
-    }
+    int64_t until = sampler->work + SLICE_WORK;
+    while (sampler->work < until && sampler->sample < sampler->samples)
+        visit(sampler);
     return sampler->sample < sampler->samples;
 }

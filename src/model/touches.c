@@ -93,8 +93,8 @@ typedef struct {
     float first; /* the chance that there was no touch before */
 } Age;
 
-/* Since any of the sectors was touched. Warps are walked one after another but run side by side,
- * so a touch that is recorded already may have a later time. */
+/* Since any of the sectors was touched. A neighbouring block is walked first but runs alongside,
+ * so its touch may have a later time. */
 static Age age_of(const History *history, unsigned sectors, float time) {
     Age age = {INFINITY, 1};
     for (unsigned rest = sectors & history->touched; rest; rest &= rest - 1) {
