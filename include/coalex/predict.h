@@ -22,7 +22,7 @@ typedef enum {
     COST_DRAM_TURNAROUND, /* factor on DRAM time when reads and writes mix evenly */
     COST_DRAM_WRITE_LINE,
     COST_DRAM_WRITE_CHUNK,
-    COST_PARTIAL_MISS,   /* ns of an SM's link for a part of a sector that L2 lacks */
+    COST_PARTIAL_MISS,   /* ns of an SM's link for a sector that L2 lacks and gets in parts */
     COST_DRAM_LATENCY,   /* ns */
     COST_BLOCK_TURNOVER, /* ns from a block's last load to the first of the next in its place */
     COST_L1_BYTES,       /* that loads can count on finding again */
@@ -73,6 +73,8 @@ typedef struct {
     double blocks;            /* of the launch */
     double resident_warps;    /* on an SM that has any */
     double busy_multiprocessors;
+    double arithmetic_us; /* the part of the l1 stage that divides and hashes indices */
+    double hot_line_us;   /* the l2 stage, if few lines that all SMs use were its only limit */
 } Prediction;
 
 typedef struct Predictor Predictor;

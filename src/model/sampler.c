@@ -11,22 +11,25 @@
 /* Work is counted in touched lines, of about 50 ns each. */
 enum {
     REQUEST_WORK = 6,
-    WINDOW_WORK = 3000,
+    WINDOW_WORK = 4000,
     VISIT_WORK = 30000,
- WANTED_WORK = 300000,
-    MOST_WORK = 500000,
+    WANTED_WORK = 400000,
+    MOST_WORK = 600000,
     SLICE_WORK = 12000,
     MOST_SAMPLES = 16, /* so many neighbours can share a piece of DRAM, at 4 bytes each */
-    MOST_WARPS = 32,
- AXES = 3,
+
+    AXES = 3,
     DIMENSIONS = AXES + MAX_LOOP_DEPTH,
     SAMPLE_ITSELF = DIMENSIONS,
 };
 
+/* An SM favours one warp at a time, so its turns follow sooner than if all took turns. */
+#define HURRY 0.6
+
 struct Sampler {
     const Shape *shape;
     Evaluator *evaluators[MOST_WARPS];
- Recorder *recorder;
+    Recorder *recorder;
     int64_t windows[MAX_STATEMENTS]; /* turns of each loop */
     double extents[DIMENSIONS];      /* in blocks or windows; of the longest loop at each depth */
     int first_stream[MAX_ACCESSES];
@@ -85,7 +88,8 @@ static void choose_effort(Sampler *sampler) {
         places *= fmax(sampler->extents[dimension], 1);
     }
     double work = visits * warp_work(sampler);
-    sampler->warps = (int)fmax(fmin(VISIT_WORK / warp_work(sampler), shape->launch->block_warps), 1);
+    sampler->warps =
+        (int)fmax(fmin(VISIT_WORK / warp_work(sampler), shape->launch->block_warps), 1);
     sampler->samples = MOST_SAMPLES;
     while (sampler->samples > 1 && (sampler->samples * sampler->warps * work > WANTED_WORK ||
                                     sampler->samples >= 2 * places))
@@ -94,8 +98,7 @@ static void choose_effort(Sampler *sampler) {
 
 Sampler *sampler_new(const Shape *shape) {
     Sampler *sampler = calloc(1, sizeof *sampler + (size_t)shape->stream_count * sizeof(Touches));
-    if (!sampler || 
-        !(sampler->recorder = recorder_new())) {
+    if (!sampler || !(sampler->recorder = recorder_new())) {
         sampler_free(sampler);
         return NULL;
     }
@@ -118,7 +121,8 @@ Sampler *sampler_new(const Shape *shape) {
 void sampler_free(Sampler *sampler) {
     if (!sampler)
         return;
-    for (int warp = 0; warp < sampler->warps; warp++) evaluator_free(sampler->evaluators[warp]);
+    for (int warp = 0; warp < sampler->warps; warp++)
+        evaluator_free(sampler->evaluators[warp]);
     recorder_free(sampler->recorder);
     free(sampler);
 }
@@ -154,7 +158,8 @@ static Request table_request(Evaluator *evaluator, const Stream *stream, uint32_
     return request;
 }
 
-static void walk_access(Sampler *sampler, Evaluator *evaluator, int access, double time) {
+static void walk_access(Sampler *sampler, int access, Moment moment) {
+    Evaluator *evaluator = sampler->evaluators[moment.warp];
     const Shape *shape = sampler->shape;
     Request request;
     Error ignored;
@@ -166,13 +171,11 @@ static void walk_access(Sampler *sampler, Evaluator *evaluator, int access, doub
         Request read = table_request(evaluator, &shape->streams[index], request.active);
         if (read.active)
             sampler->work += REQUEST_WORK + recorder_note(sampler->recorder, &shape->streams[index],
-                                                          &(AccessForm){.pieces = 1}, &read, time,
-                                                          false, &sampler->touches[index]);
+                                                          &read, moment, &sampler->touches[index]);
     }
-    bool merges = request.op == OP_STORE && shape->streams[0].op == OP_LOAD;
-    sampler->work +=
-        recorder_note(sampler->recorder, &shape->streams[index], &shape->launch->forms[access],
-                      &request, time, merges, &sampler->touches[index]);
+
+    sampler->work += recorder_note(sampler->recorder, &shape->streams[index], &request, moment,
+                                   &sampler->touches[index]);
 }
 
 /* The warps of a block go in step. */
@@ -185,7 +188,7 @@ typedef struct {
 static void walk(Sampler *sampler, int first, int end, Cursor cursor);
 
 static double step_time(const Shape *shape) {
-    return shape->wave_share / shape->steps;
+    return HURRY * shape->wave_share / shape->steps;
 }
 
 static void walk_loop(Sampler *sampler, int loop, Cursor cursor) {
@@ -198,6 +201,7 @@ static void walk_loop(Sampler *sampler, int loop, Cursor cursor) {
             turns[warp] = 0;
         most = MAX(most, turns[warp]);
     }
+
     int dimension = AXES + cursor.depth++;
     int64_t first = window * place_along(sampler, dimension, howmany(most, window));
     double turn_time = shape->turn_steps[loop] * step_time(shape);
@@ -226,7 +230,8 @@ static void walk(Sampler *sampler, int first, int end, Cursor cursor) {
         } else if (statements[i].kind == STATEMENT_ACCESS) {
             for (int warp = 0; warp < sampler->warps && !outside; warp++)
                 if (cursor.warps >> warp & 1)
-                    walk_access(sampler, sampler->evaluators[warp], statements[i].access, cursor.time);
+                    walk_access(sampler, statements[i].access,
+                                (Moment){warp, cursor.time, step_time(shape)});
             cursor.time += step_time(shape);
         }
     }
@@ -257,9 +262,10 @@ static void visit(Sampler *sampler) {
         sampler->back++;
     bool counted = sampler->back == SAMPLE_ITSELF;
     double extent = counted ? 1 : sampler->extents[sampler->back];
-    recorder_begin(sampler->recorder, (Visit){.counted = counted,
-                                              .same_block = sampler->back >= AXES,
-                                              .edge_share = extent > sampler->samples ? 1 / extent : 0});
+    recorder_begin(sampler->recorder,
+                   (Visit){.counted = counted,
+                           .same_block = sampler->back >= AXES,
+                           .edge_share = extent > sampler->samples ? 1 / extent : 0});
     walk_block(sampler);
     sampler->back = counted ? 0 : sampler->back + 1;
     if (counted) {
@@ -268,9 +274,29 @@ static void visit(Sampler *sampler) {
     }
 }
 
+/* An access that is too rare for the samples is taken to be like its costliest request. */
+static void stand_in_for_unseen(Sampler *sampler) {
+    const Shape *shape = sampler->shape;
+    recorder_begin(sampler->recorder, (Visit){.counted = true, .same_block = true});
+    for (int i = 0; i < shape->stream_count; i++) {
+        const Stream *stream = &shape->streams[i];
+        Request request;
+        Error ignored;
+        if (stream->table_node == NONE && stream->requests > 0 &&
+            sampler->touches[i].requests == 0 &&
+            evaluator_request_at(sampler->evaluators[0],
+                                 &shape->census->accesses[stream->access].worst, &request, NULL,
+                                 &ignored) &&
+            request.active)
+            recorder_note(sampler->recorder, stream, &request, (Moment){0}, &sampler->touches[i]);
+    }
+}
+
 bool sampler_advance(Sampler *sampler) {
     int64_t until = sampler->work + SLICE_WORK;
     while (sampler->work < until && sampler->sample < sampler->samples)
         visit(sampler);
+    if (sampler->sample == sampler->samples)
+        stand_in_for_unseen(sampler);
     return sampler->sample < sampler->samples;
 }

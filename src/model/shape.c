@@ -8,8 +8,17 @@
 enum {
     REGISTERS_OF_SM = 65536,
     BASE_REGISTERS = 16,
-    COMPILER_WORDS = 16, /* that the compiler keeps in flight when it unrolls a loop of loads */
+    COMPILER_WORDS = 23, /* that the compiler keeps in flight when it unrolls a loop of loads */
     RAGGED_GROUP = 4,    /* turns of loads that a kernel groups where lanes may part */
+};
+
+/* In issue slots. An SM has four a cycle, and most integer instructions take two. */
+enum {
+    HASH_OPERATIONS = 29,
+    SHIFT_OPERATIONS = 4, /* a signed division by a power of two */
+    DIVIDE_OPERATIONS = 8,
+    WIDE_DIVIDE_OPERATIONS = 24,
+    VARIABLE_DIVISOR_FACTOR = 4,
 };
 
 /* Loops whose turns differ get the mean that the census saw. */
@@ -141,6 +150,10 @@ static bool is_scattered(const Pattern *pattern, int index) {
     return scattered;
 }
 
+static bool is_unrolled(const Shape *shape, const Access *access) {
+    return access->depth > 0 && shape_turns_together(shape, access->loops[access->depth - 1]) > 1;
+}
+
 static Stream access_stream(const Shape *shape, int index) {
     const Launch *launch = shape->launch;
     const Access *access = &launch->pattern->accesses[index];
@@ -150,6 +163,11 @@ static Stream access_stream(const Shape *shape, int index) {
         .table_node = NONE,
         .buffer = access->buffer,
         .op = access->op,
+        .pieces = launch->forms[index].pieces,
+        .prefetch = launch->forms[index].prefetch,
+        .floods = is_unrolled(shape, access) &&
+                  body_of(shape, access->loops[access->depth - 1]).loaded_words == 0,
+        .lifted = access->op == OP_LOAD && is_unrolled(shape, access),
         .uses_l1 = access->op == OP_LOAD && !cache_modes[launch->forms[index].cache].bypasses_l1,
         .scattered = is_scattered(launch->pattern, access->index),
         .requests = tally->requests,
@@ -165,8 +183,10 @@ static Stream table_stream(const Shape *shape, int access, int node) {
     double width = table->least < -INT32_MAX || table->greatest > INT32_MAX ? 8 : 4;
     return (Stream){.access = access,
                     .table_node = node,
-                    .buffer = MAX_ACCESSES + (int)read->value,
+                    .buffer = pattern->buffer_count + (int)read->value,
                     .op = OP_LOAD,
+                    .pieces = 1,
+                    .lifted = is_unrolled(shape, &pattern->accesses[access]),
                     .uses_l1 = true,
                     .scattered = is_scattered(pattern, read->operands[0]),
                     .hoisted = read->depth < pattern->accesses[access].depth,
@@ -174,6 +194,42 @@ static Stream table_stream(const Shape *shape, int access, int node) {
                                 shape->launch->forms[access].pieces,
                     .end_byte = width * (double)table->count,
                     .spacing = width};
+}
+
+/* Sums and products mostly fold into the addresses. These do not. */
+static double operation_count(const Launch *launch, int index) {
+    const Node *node = &launch->pattern->nodes[index];
+    if (launch_is_fixed(launch, index))
+        return 0;
+    if (node->kind != NODE_DIVIDE && node->kind != NODE_REMAINDER)
+        return node->kind == NODE_RAND ? HASH_OPERATIONS : 0;
+    Range divisor = launch->ranges[node->operands[1]];
+    bool known = divisor.least == divisor.greatest;
+    if (known && divisor.least > 0 && (divisor.least & (divisor.least - 1)) == 0)
+        return SHIFT_OPERATIONS;
+    bool wide = launch->ranges[node->operands[0]].greatest > INT32_MAX || node->uses & USES_LOOP;
+    return (wide ? WIDE_DIVIDE_OPERATIONS : DIVIDE_OPERATIONS) *
+           (known ? 1 : VARIABLE_DIVISOR_FACTOR);
+}
+
+/* The compiler lifts a node out of the loops that do not change it. */
+static void add_operations(Shape *shape, const Access *access, int node) {
+    double count = operation_count(shape->launch, node);
+    if (count == 0)
+        return;
+    const Pattern *pattern = shape->launch->pattern;
+    bool needed[MAX_NODES] = {0};
+    needed[node] = true;
+    mark_operands(pattern, needed);
+    for (int level = 0; level < access->depth; level++)
+        if (needed[pattern->statements[access->loops[level]].node])
+            count *= shape->turns[access->loops[level]];
+    shape->operations += count;
+}
+
+double stream_lines(const Stream *stream) {
+    return fmax(ceil((stream->end_byte - stream->first_byte) / fmax(stream->spacing, LINE_BYTES)),
+                1);
 }
 
 static void list_streams(Shape *shape) {
@@ -184,10 +240,13 @@ static void list_streams(Shape *shape) {
         if (pattern->accesses[i].predicate != NONE)
             needed[pattern->accesses[i].predicate] = true;
         mark_operands(pattern, needed);
-        for (int node = 0; node < pattern->node_count && tables < MAX_TABLE_STREAMS; node++) {
-            if (!needed[node] || listed[node] || pattern->nodes[node].kind != NODE_TABLE)
+        for (int node = 0; node < pattern->node_count; node++) {
+            if (!needed[node] || listed[node])
                 continue;
             listed[node] = true;
+            add_operations(shape, &pattern->accesses[i], node);
+            if (pattern->nodes[node].kind != NODE_TABLE || tables == MAX_TABLE_STREAMS)
+                continue;
             shape->streams[shape->stream_count++] = table_stream(shape, i, node);
             tables++;
         }

@@ -11,7 +11,10 @@ typedef struct {
     int table_node; /* NONE for the access itself */
     int buffer;     /* tables come after the pattern's buffers */
     MemoryOp op;
+    int pieces, prefetch;
     bool uses_l1;
+    bool floods;     /* a store in an unrolled loop that never waits */
+    bool lifted;     /* a load that `unroll` issues ahead of earlier turns' stores */
     bool scattered;  /* its places are drawn by rand() or from a table */
     bool hoisted;    /* a table read that the access's innermost loop does not repeat */
     double requests; /* of the whole launch */
@@ -31,10 +34,13 @@ typedef struct {
     double turns[MAX_STATEMENTS];      /* of a loop, on average */
     double turn_steps[MAX_STATEMENTS]; /* of one turn of a loop */
     double steps;                      /* of a warp's whole life */
+    double operations;                 /* issue slots that a warp spends on dividing and hashing */
     int stream_count;
     Stream streams[MAX_STREAMS]; /* an access's tables come just before it */
 } Shape;
 
 bool shape_describe(Shape *shape, const Launch *launch, const Census *census, const Hardware *gpu);
+/* The most lines that it can touch, by its span. */
+double stream_lines(const Stream *stream);
 /* Turns of the loop whose loads are issued before any of them is waited for. */
 double shape_turns_together(const Shape *shape, int loop);

@@ -10,10 +10,12 @@ enum {
     SLOT_BITS = 15,
     MOST_CHUNKS = 1 << (SLOT_BITS - 1),
     BANKS = 32,
+    HELD_LINES = 4,
     MOST_PIECES = 16, /* of an element; the rest are taken to be like them */
 };
 
-#define TAGS_A_WAVEFRONT 2.7 /* four tag banks, less their conflicts */
+#define REPEATED_ATOMIC_COST 1.8 /* of the first on its address */
+#define TAGS_A_WAVEFRONT 2.7     /* four tag banks, less their conflicts */
 
 /* A chunk as one cache has seen it. Masks have a bit a sector. */
 typedef struct {
@@ -29,7 +31,13 @@ typedef struct {
     uint32_t bytes_read[CHUNK_SECTORS], bytes_written[CHUNK_SECTORS];
 } Chunk;
 
+typedef struct {
+    int buffer, count;
+    LineUse lines[HELD_LINES];
+} HeldStore;
+
 struct Recorder {
+    HeldStore held[MOST_WARPS];
     Visit visit;
     uint8_t visits;
     int chunk_count;
@@ -56,6 +64,7 @@ void recorder_free(Recorder *recorder) {
 
 void recorder_forget(Recorder *recorder) {
     memset(recorder->slots, 0, sizeof recorder->slots);
+    memset(recorder->held, 0, sizeof recorder->held);
     recorder->chunk_count = recorder->visits = 0;
 }
 
@@ -231,32 +240,55 @@ static void count_packet(const LineUse *line, double repeats, Touches *touches) 
         partial += used != 0 && used != UINT32_MAX;
     }
     touches->sent_sectors += repeats * sectors;
-    touches->sent_packets += repeats;
+
     touches->partial_sectors += repeats * partial;
     touches->partial_packets += repeats * (partial > 0);
 }
 
-/* With `merges`, a store's pieces leave L1 as one. Atomics on one address go one by one. */
-static void count_sent(const Request *request, const RequestCost *cost, const LineUse *lines,
-                       const AccessForm *form, bool merges, Touches *touches) {
-    double repeats =
-        request->op == OP_ATOMIC ? (double)cost->useful_bytes / cost->distinct_bytes : 1;
-    for (int i = 0; i < cost->lines; i++) {
+/* Atomics on one address go one by one. */
+static void count_atomics(const RequestCost *cost, const LineUse *lines, Touches *touches) {
+    for (int i = 0; i < cost->lines; i++)
+        count_packet(&lines[i],
+                     1 + REPEATED_ATOMIC_COST *
+                             ((double)cost->useful_bytes / cost->distinct_bytes - 1),
+                     touches);
+}
+
+/* L1 holds the lines of a small store for a moment, and the warp's next store may join them.
+ * A flood of stores queues up, with other warps' in between. */
+static void note_store(HeldStore *held, const Stream *stream, const LineUse *lines, int count,
+                       Touches *touches) {
+    int buffer = stream->buffer;
+    HeldStore next = {.buffer = buffer,
+                      .count = count <= HELD_LINES && !stream->floods ? count : 0};
+    for (int i = 0; i < count; i++) {
         LineUse line = lines[i];
-        if (merges && form->pieces > 1 &&
-            cost->sectors * SECTOR_BYTES <= (cost->lanes + 1) * form->size + SECTOR_BYTES) {
-            double share = (double)cost->distinct_bytes / SECTOR_BYTES / cost->lines;
-            touches->sent_sectors += share;
-            touches->sent_packets += share / SECTORS_IN_LINE;
-        } else {
-            count_packet(&line, repeats, touches);
+        for (int k = 0; k < held->count && held->buffer == buffer; k++) {
+            if (held->lines[k].number != line.number)
+                continue;
+            line.used[0] |= held->lines[k].used[0];
+            line.used[1] |= held->lines[k].used[1];
+            if (touches)
+                count_packet(&held->lines[k], -1, touches);
         }
+        if (touches)
+            count_packet(&line, 1, touches);
+        if (i < next.count)
+            next.lines[i] = line;
     }
+    *held = next;
+}
+
+/* A store into a sector that L1 holds goes on as the whole sector. */
+static void complete_sectors(LineUse *line, unsigned sectors) {
+    for (int sector = 0; sectors >> sector; sector++)
+        if (sectors >> sector & 1)
+            line->used[sector / 2] |= (uint64_t)UINT32_MAX << sector % 2 * SECTOR_BYTES;
 }
 
 /* `touches` is NULL for a neighbour's request. */
-static void note_lines(Recorder *recorder, const Stream *stream, const LineUse *lines, int count,
-                       int prefetch, float time, Touches *touches) {
+static void note_lines(Recorder *recorder, const Stream *stream, LineUse *lines, int count,
+                       float time, Touches *touches) {
     Age slowest = {0};
     for (int i = 0; i < count; i++) {
         int shift = (int)(lines[i].number & 1) * SECTORS_IN_LINE;
@@ -266,31 +298,38 @@ static void note_lines(Recorder *recorder, const Stream *stream, const LineUse *
             slowest = older(slowest, count_l1(&touch, touches));
         if (stream->uses_l1 && recorder->visit.same_block)
             remember(recorder, &touch.chunk->l1, touch.sectors, time);
-        note_in_l2(recorder, &touch, stream->op, prefetch, touches);
+        note_in_l2(recorder, &touch, stream->op, stream->prefetch, touches);
+        if (stream->op == OP_STORE)
+            complete_sectors(&lines[i], (touch.sectors & touch.chunk->l1.touched) >> shift);
     }
     if (touches && stream->op == OP_LOAD)
         count_touch(touches, UNIT_L1_REQUEST, slowest);
 }
 
-int recorder_note(Recorder *recorder, const Stream *stream, const AccessForm *form,
-                  Request *request, double time, bool merges, Touches *touches) {
+int recorder_note(Recorder *recorder, const Stream *stream, Request *request, Moment moment,
+                  Touches *touches) {
     int line_count = 0;
-    for (int piece = 0; piece < MIN(form->pieces, MOST_PIECES); piece++) {
+    touches = recorder->visit.counted ? touches : NULL;
+    for (int piece = 0; piece < MIN(stream->pieces, MOST_PIECES); piece++) {
         LineUse lines[WARP_LANES];
+        request_advance(request, piece > 0 ? request->width : 0);
         RequestCost cost = request_cost(request, lines);
-        note_lines(recorder, stream, lines, cost.lines, form->prefetch, (float)time,
-                   recorder->visit.counted ? touches : NULL);
-        if (recorder->visit.counted) {
-            touches->requests++;
-            touches->sectors += cost.sectors;
-            touches->wavefronts += wavefronts(lines, cost.lines, request->width);
-            touches->address_sum += (double)lines[0].number * LINE_BYTES;
-            if (stream->op != OP_LOAD)
-                count_sent(request, &cost, lines, form, merges, touches);
-        }
         line_count += cost.lines;
-        if (piece + 1 < form->pieces)
-            request_advance(request, form->width);
+        /* A warp waits for the pieces of a load together. Those of a store queue one by one. */
+        double delay = stream->op == OP_LOAD ? 0 : moment.duration * piece / stream->pieces;
+        note_lines(recorder, stream, lines, cost.lines, (float)(moment.time + delay), touches);
+        if (stream->op == OP_STORE && recorder->visit.same_block)
+            note_store(&recorder->held[moment.warp], stream, lines, cost.lines, touches);
+        else if (!stream->lifted)
+            recorder->held[moment.warp].count = 0;
+        if (!touches)
+            continue;
+        if (stream->op == OP_ATOMIC)
+            count_atomics(&cost, lines, touches);
+        touches->requests++;
+        touches->lines += cost.lines;
+        touches->wavefronts += wavefronts(lines, cost.lines, request->width);
+        touches->address_sum += (double)lines[0].number * LINE_BYTES;
     }
     return line_count;
 }

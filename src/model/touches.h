@@ -4,7 +4,7 @@
 
 #include "shape.h"
 
-enum { PIECE_BYTES = 64, CHUNK_BYTES = 256, GAP_BINS = 40 };
+enum { PIECE_BYTES = 64, CHUNK_BYTES = 256, GAP_BINS = 40, MOST_WARPS = 32 };
 
 /* Touches by the time since the one before, in bins of a factor of two. */
 typedef struct {
@@ -33,10 +33,10 @@ typedef enum {
 
 /* Sums over the sampled requests of one stream. */
 typedef struct {
-    double requests, sectors, wavefronts;
+    double requests, lines, wavefronts;
     double address_sum;
     double new_bytes; /* that no earlier request of the same direction has used */
-    double sent_sectors, sent_packets, partial_sectors, partial_packets; /* of stores and atomics */
+    double sent_sectors, partial_sectors, partial_packets; /* of stores and atomics */
     Gaps gaps[UNIT_COUNT];
 } Touches;
 
@@ -49,10 +49,16 @@ typedef struct {
     double edge_share; /* of all blocks or turns, those that have no such neighbour */
 } Visit;
 
+/* When, and by which of the block's warps, a request is made. */
+typedef struct {
+    int warp;
+    double time, duration;
+} Moment;
+
 Recorder *recorder_new(void);
 void recorder_free(Recorder *recorder);
 void recorder_forget(Recorder *recorder);
 void recorder_begin(Recorder *recorder, Visit visit);
 /* Notes every piece of the element whose first is `request`. Returns the lines touched. */
-int recorder_note(Recorder *recorder, const Stream *stream, const AccessForm *form,
-                  Request *request, double time, bool merges, Touches *touches);
+int recorder_note(Recorder *recorder, const Stream *stream, Request *request, Moment moment,
+                  Touches *touches);

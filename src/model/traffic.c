@@ -5,10 +5,15 @@
 
 #include <math.h>
 
-#define L1_SHARPNESS 4.0 /* how abruptly hits end as a cache overflows */
-#define L2_SHARPNESS 12.0
+#define L1_SHARPNESS 3.0 /* how abruptly hits end as a cache overflows */
+#define L2_SHARPNESS 20.0
 #define SAMPLING_SLACK 1.1
 #define FITTING_MISSES 0.1
+#define WRITTEN_LINE_ROOM 0.85 /* in L2, beside a line that one SM reads */
+#define SCATTERED_LINE_ROOM 1.2
+#define LATENESS_GROWTH 4.0 /* with the lines of a request */
+#define PROMPT_SAVING 0.7   /* if other warps send the other parts in the same step */
+#define LATE_FILL_SHARE 0.45
 
 static const double unit_bytes[UNIT_COUNT] = {
     [UNIT_L1_LINE] = LINE_BYTES,          [UNIT_L1_SECTOR] = SECTOR_BYTES,
@@ -42,10 +47,6 @@ static double seemingly_new(const Estimate *estimate, int stream, Unit unit) {
            (is_of_l1(unit) ? estimate->shape->multiprocessors : 1);
 }
 
-static double room_for_lines(const Stream *stream) {
-    return ceil((stream->end_byte - stream->first_byte) / fmax(stream->spacing, LINE_BYTES));
-}
-
 static double mean_address(const Touches *touches) {
     return touches->address_sum / fmax(touches->requests, 1);
 }
@@ -67,7 +68,7 @@ static Crowding crowding_of(const Estimate *estimate, int index, Unit lines) {
             continue;
         first = fmin(first, other->first_byte);
         end = fmax(end, other->end_byte);
-        room += room_for_lines(other);
+        room += stream_lines(other);
         touched += fresh;
         if (i != index && fresh > own / 4)
             lead = fmin(lead, fabs(mean_address(&estimate->touches[i]) -
@@ -110,8 +111,7 @@ static Gaps launch_gaps(const Estimate *estimate, int index, Unit unit) {
                             fmax(unit_bytes[parts], fmin(stream->spacing, LINE_BYTES)) / LINE_BYTES;
         spread_at_random(&gaps, crowding.rounds * fmin(line_share, 1));
     } else if (crowding.rounds > 1) {
-        bool wraps =
-            seemingly_new(estimate, index, lines) > SAMPLING_SLACK * room_for_lines(stream);
+        bool wraps = seemingly_new(estimate, index, lines) > SAMPLING_SLACK * stream_lines(stream);
         double gap = fmin(1 / crowding.rounds, wraps ? 1 : crowding.lead_gap);
         gaps_add(&gaps, gap, gaps.first * (1 - 1 / crowding.rounds));
         gaps.first /= crowding.rounds;
@@ -126,7 +126,7 @@ typedef struct {
 
 /* L2 has two halves, and a line that SMs on both sides read takes room in each. */
 static double copies_in_l2(const Stream *stream) {
-    return stream->op != OP_LOAD ? 0.85 : stream->scattered ? 1.5 : 1;
+    return stream->op != OP_LOAD ? WRITTEN_LINE_ROOM : stream->scattered ? SCATTERED_LINE_ROOM : 1;
 }
 
 static Cache cache_of(const Estimate *estimate, Unit lines, double bytes, double sharpness) {
@@ -137,7 +137,8 @@ static Cache cache_of(const Estimate *estimate, Unit lines, double bytes, double
             continue;
         Gaps gaps = launch_gaps(estimate, i, lines);
         double scale =
-            estimate->traffic->flows[i].scale * (is_of_l1(lines) ? 1 / shape->multiprocessors : copies_in_l2(&shape->streams[i]));
+            estimate->traffic->flows[i].scale *
+            (is_of_l1(lines) ? 1 / shape->multiprocessors : copies_in_l2(&shape->streams[i]));
         cache.lines.first += scale * gaps.first;
         for (int bin = 0; bin < GAP_BINS; bin++) {
             cache.lines.counts[bin] += scale * gaps.counts[bin];
@@ -152,6 +153,7 @@ static double overflow_chance(const Cache *cache, double lines) {
 }
 
 static double miss_chance(const Cache *cache, double gap) {
+
     double lines = cache->lines.first * gap;
     for (int bin = 0; bin < GAP_BINS; bin++)
         lines += fmin(cache->lines.gap_sums[bin], cache->lines.counts[bin] * gap);
@@ -182,7 +184,38 @@ static double incomplete_share(const Estimate *estimate, int buffer) {
     return begun > 0 ? fmin(fmax((missing / begun - 3) / 5, 0), 1) : 0;
 }
 
+/* Of the touches that have a gap, those whose gap is nothing. */
+static double prompt_share(const Gaps *gaps) {
+    double all = 0;
+    for (int bin = 0; bin < GAP_BINS; bin++)
+        all += gaps->counts[bin];
+    return all > 0 ? gaps->counts[GAP_BINS - 1] / all : 0;
+}
+
+/* The more lines a request has, the longer a sector waits in L2 for its other parts. */
+static void estimate_fills(const Estimate *estimate, int index, double cold) {
+    const Stream *stream = &estimate->shape->streams[index];
+    const Touches *touches = &estimate->touches[index];
+    Flow *flow = &estimate->traffic->flows[index];
+    double completed = (1 - incomplete_share(estimate, stream->buffer)) * cold *
+                       flow->distinct[UNIT_PARTIAL_SECTOR];
+    double spread = touches->lines / fmax(touches->requests, 1) / WARP_LANES;
+    flow->fills = fmax(flow->misses[UNIT_PARTIAL_SECTOR] - completed, 0);
+    flow->late_sectors = completed *
+                         (1 - PROMPT_SAVING * prompt_share(&touches->gaps[UNIT_PARTIAL_SECTOR])) *
+                         pow(spread, stream->floods ? 1 : LATENESS_GROWTH);
+    flow->late_fills = LATE_FILL_SHARE * flow->late_sectors;
+}
+
+/* What L1 serves cannot miss in L2. */
+static void spare_l2(Flow *flow, const Stream *stream) {
+    double asked = flow->misses[UNIT_L1_PACKET] / fmax(flow->misses[UNIT_READ_LINE], 1);
+    for (Unit unit = UNIT_READ_PIECE; unit <= UNIT_READ_CHUNK && stream->uses_l1; unit++)
+        flow->misses[unit] *= fmin(asked, 1);
+}
+
 static void estimate_flow(const Estimate *estimate, int index, const Cache *l1, const Cache *l2) {
+    const Stream *stream = &estimate->shape->streams[index];
     Flow *flow = &estimate->traffic->flows[index];
     /* L1 starts each launch empty. L2 keeps what the launch before left. */
     double cold = overflow_chance(l2, l2->lines.first * estimate->launches);
@@ -192,9 +225,9 @@ static void estimate_flow(const Estimate *estimate, int index, const Cache *l1, 
         flow->distinct[unit] = flow->scale * gaps.first;
         flow->misses[unit] = evicted + flow->distinct[unit] * (is_of_l1(unit) ? 1 : cold);
     }
-    double completed = 1 - incomplete_share(estimate, estimate->shape->streams[index].buffer);
-    flow->fills =
-        flow->misses[UNIT_PARTIAL_SECTOR] - completed * cold * flow->distinct[UNIT_PARTIAL_SECTOR];
+    spare_l2(flow, stream);
+    if (stream->op == OP_STORE)
+        estimate_fills(estimate, index, cold);
 }
 
 static double launches_of_cycle(const Shape *shape) {
@@ -205,18 +238,25 @@ static double launches_of_cycle(const Shape *shape) {
     return fmax(ceil((double)shape->launch->cycle_bytes / window), 1);
 }
 
+/* The census knows each access's lines far better than a few blocks tell. */
+static double scale_of(const Shape *shape, const Stream *stream, const Touches *touches) {
+    if (stream->table_node != NONE)
+        return stream->requests / fmax(touches->requests, 1);
+    return shape->census->accesses[stream->access].lines / fmax(touches->lines, 1);
+}
+
 void traffic_estimate(Traffic *traffic, const Shape *shape, const Touches *touches,
                       const Profile *profile) {
     Estimate estimate = {shape, touches, traffic, launches_of_cycle(shape)};
     for (int i = 0; i < shape->stream_count; i++)
-        traffic->flows[i] =
-            (Flow){.scale = shape->streams[i].requests / fmax(touches[i].requests, 1)};
+        traffic->flows[i] = (Flow){.scale = scale_of(shape, &shape->streams[i], &touches[i])};
     Cache l1 = cache_of(&estimate, UNIT_L1_LINE, profile->costs[COST_L1_BYTES], L1_SHARPNESS);
     Cache l2 = cache_of(&estimate, UNIT_L2_LINE, profile->costs[COST_L2_BYTES], L2_SHARPNESS);
     for (int i = 0; i < shape->stream_count; i++)
         estimate_flow(&estimate, i, &l1, &l2);
     traffic->footprint_bytes = 0;
     for (int i = 0; i < shape->stream_count; i++)
-        traffic->footprint_bytes += traffic->flows[i].distinct[UNIT_L2_LINE] * estimate.launches * LINE_BYTES;
+        traffic->footprint_bytes +=
+            traffic->flows[i].distinct[UNIT_L2_LINE] * estimate.launches * LINE_BYTES;
     traffic->fits_l2 = overflow_chance(&l2, l2.lines.first * estimate.launches) < FITTING_MISSES;
 }

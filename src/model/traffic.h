@@ -8,13 +8,15 @@ typedef struct {
     double scale;              /* from its Touches to the launch */
     double misses[UNIT_COUNT]; /* touches that the unit's cache cannot serve */
     double distinct[UNIT_COUNT];
-    double fills; /* sectors read from DRAM because they were written only in part */
+    double late_sectors; /* written in full, but in parts that reach L2 far apart */
+    double late_fills;   /* of those, the ones that L2 reads and writes once more meanwhile */
+    double fills;        /* sectors read from DRAM because they were written only in part */
 } Flow;
 
 typedef struct {
     Flow flows[MAX_STREAMS];
     double footprint_bytes;
- bool fits_l2;
+    bool fits_l2;
 } Traffic;
 
 void traffic_estimate(Traffic *traffic, const Shape *shape, const Touches *touches,
