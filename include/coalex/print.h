@@ -24,9 +24,9 @@ void print_call(const Printer *printer, const char *function, int node);
 /* The name of a param, let or loop variable; NULL for any other node. */
 const char *node_name(const Pattern *pattern, int node);
 
-/* The x of `x*1`, `x + 0` or a `max(x, c)` that is always x, given which nodes are `constant`; else
- * NONE. */
-int node_without_identity(const Launch *launch, int node, const bool *constant);
+/* The operand that a node only passes on, given which nodes are `constant`: the x of `x*1`, `x +
+ * 0`, `1 ? x : y` or a `max(x, c)` that is always x. Else NONE. */
+int node_passed_through(const Launch *launch, int node, const bool *constant);
 
 /* The node with fixed values filled in and `*1` and `+0` left out. */
 Phrase expression_simplified(const Launch *launch, int node);

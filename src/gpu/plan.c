@@ -121,7 +121,8 @@ static void mark_address_sums(const Plan *plan, bool *in_sum) {
                       (plan->constant[node->operands[0]] || plan->constant[node->operands[1]]);
         in_sum[index] &= node->uses & USES_LOOP && !plan->folded[index] &&
                          (scales || node->kind == NODE_ADD || node->kind == NODE_SUBTRACT ||
-                          node->kind == NODE_LET);
+                          node->kind == NODE_LET ||
+                          node_passed_through(plan->launch, index, plan->constant) != NONE);
         for (int i = 0; i < node->operand_count; i++)
             in_sum[node->operands[i]] |= in_sum[index];
     }
@@ -133,7 +134,7 @@ static bool is_wide(const Plan *plan, int index, bool in_sum) {
     const Node *node = &launch->pattern->nodes[index];
     Range range = launch->ranges[index];
     bool needs_width = in_sum || !is_narrow(range.least, range.greatest);
-    int kept = node_without_identity(launch, index, plan->constant);
+    int kept = node_passed_through(launch, index, plan->constant);
     if (plan->folded[index] || node->kind < NODE_LOOP)
         return needs_width;
     if (node->kind == NODE_LOOP)
@@ -189,7 +190,7 @@ void plan_mark_used(const Plan *plan, int first, int end, unsigned with, bool *u
     for (int index = pattern->node_count - 1; index >= 0; index--) {
         const Node *node = &pattern->nodes[index];
         used[index] &= !plan->folded[index];
-        int kept = node_without_identity(plan->launch, index, plan->constant);
+        int kept = node_passed_through(plan->launch, index, plan->constant);
         for (int i = 0; i < node->operand_count && used[index] && node->kind != NODE_PARAM; i++)
             used[node->operands[i]] |= kept == NONE || kept == node->operands[i];
     }

@@ -50,7 +50,7 @@ static void print_cuda(const Printer *printer, int node, int precedence) {
     const Plan *plan = printer->dialect;
     const Node *operation = &plan->launch->pattern->nodes[node];
     bool guarded = plan->launch->ranges[node].fault != NONE;
-    int kept = node_without_identity(plan->launch, node, plan->constant);
+    int kept = node_passed_through(plan->launch, node, plan->constant);
     if (plan->folded[node])
         fputs(cuda_number(plan->launch->ranges[node].least).text, printer->out);
     else if (kept != NONE)

@@ -169,6 +169,10 @@ static bool draw(CensusTaker *taker, int64_t warp, const uint64_t *phases, doubl
 /* Most faults are at an edge, so the first and last requests are always looked at. */
 static bool draw_edges(CensusTaker *taker, Error *error) {
     int64_t warps = taker->populations[taker->access].warps;
+    /* So is the first block, to have the worst warp come from there if it can. */
+    for (int warp = 1; warp < MIN(warps, taker->launch->block_warps); warp++)
+        if (!draw(taker, warp, (const uint64_t[MAX_LOOP_DEPTH]){0}, 0, error))
+            return false;
     for (int edge = 0; edge < 4 && warps > 0; edge++) {
         uint64_t phases[MAX_LOOP_DEPTH];
         for (int level = 0; level < MAX_LOOP_DEPTH; level++)

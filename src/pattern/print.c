@@ -65,8 +65,10 @@ void print_plain(const Printer *printer, int node, int precedence) {
     }
 }
 
-int node_without_identity(const Launch *launch, int node, const bool *constant) {
+int node_passed_through(const Launch *launch, int node, const bool *constant) {
     const Node *operation = &launch->pattern->nodes[node];
+    if (operation->kind == NODE_SELECT && constant[operation->operands[0]])
+        return operation->operands[launch->ranges[operation->operands[0]].least ? 1 : 2];
     if (operation->kind == NODE_MAX && constant[operation->operands[1]] &&
         launch->ranges[operation->operands[0]].least >=
             launch->ranges[operation->operands[1]].least)
@@ -81,7 +83,7 @@ int node_without_identity(const Launch *launch, int node, const bool *constant) 
 
 static void print_simplified(const Printer *printer, int node, int precedence) {
     const bool *fixed = printer->dialect;
-    int kept = node_without_identity(printer->launch, node, fixed);
+    int kept = node_passed_through(printer->launch, node, fixed);
     if (fixed[node])
         fprintf(printer->out, "%" PRId64, printer->launch->ranges[node].least);
     else if (kept != NONE)

@@ -58,7 +58,7 @@ static void draw_details(Canvas canvas, const Report *report) {
 static void draw_measured(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
     Phrase title = phrase_format("Measured %s", timing_words(&report->timing).text);
-    if (canvas.height < 5 && *peak_words(report).text)
+    if (canvas.height < 5 && canvas.width >= 48 && *peak_words(report).text)
         phrase_append(&title, ", %s", peak_words(report).text);
     if (canvas.height < 5 && screen->pinned && canvas.width >= GRID_WIDTH)
         phrase_append(&title, "; %s", comparison_line(screen).text);

@@ -12,7 +12,10 @@ typedef struct {
 static Word control_caption(const Setting *setting, int control, bool terse) {
     int64_t value = control_value(setting, control);
     const char *label = control_label(setting, control);
-    return word_format("%.*s%s%s", LONGEST_LABEL, label, *label ? " " : "",
+    return word_format("%.*s%s%s", LONGEST_LABEL, label,
+                       control >= KNOB_COUNT ? "="
+                       : *label              ? " "
+                                             : "",
                        (terse ? control_text(control, value) : control_words(control, value)).text);
 }
 

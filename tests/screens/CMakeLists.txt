@@ -1,0 +1,1 @@
+coalex_test(screens screens.c)
