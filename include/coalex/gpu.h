@@ -16,6 +16,27 @@ typedef struct {
 
 double timing_gbps(const Timing *timing);
 
+typedef struct {
+    double requests, sectors;
+} RequestCounts;
+
+/* The hardware's counts for one launch. NAN where the chip has no such counter. A kernel reads a
+ * pattern's tables with global loads, so those count too, beside the pattern's own. */
+typedef struct {
+    RequestCounts total, ops[3];              /* at L1; `ops` by MemoryOp */
+    double l2_read_sectors, l2_write_sectors; /* that L1 asked for, without atomics */
+    double dram_read_bytes, dram_write_bytes;
+} Counters;
+
+/* All NAN. */
+Counters counters_unknown(void);
+
+/* The addresses that some warps used on the GPU, against the evaluator's. */
+typedef struct {
+    int64_t compared, wrong;
+    char first_wrong[240];
+} AddressCheck;
+
 typedef enum {
     GPU_READY,       /* `hardware` is known */
     GPU_UNAVAILABLE, /* nothing can be measured; `error` says what is missing */
@@ -23,18 +44,27 @@ typedef enum {
     GPU_TOO_LARGE,   /* the newest request needs more than `hardware.free_bytes` */
     GPU_FAILED,      /* the newest request failed */
     GPU_RESTARTED,   /* the process died, as `error` says, and another has taken over */
+    GPU_COUNTED,     /* `counters` of the newest request */
+    GPU_NO_COUNTERS, /* `error` completes "No counters: ", with why and what would help */
+    GPU_TRACED,      /* `addresses` of the newest request */
 } GpuEventKind;
 
 typedef struct {
     GpuEventKind kind;
     Hardware hardware;
     Timing timing;
+    Counters counters;
+    AddressCheck addresses;
     Error error;
 } GpuEvent;
 
 typedef struct {
     int device;
     bool once; /* launch each kernel once, as a profiler wants */
+    /* Each settled timing is followed by either GPU_COUNTED or GPU_NO_COUNTERS, unless a newer
+     * request comes first. Without this, CUPTI is never loaded. */
+    bool counters;
+    bool traces; /* GPU_TRACED comes before each request's timing */
 } GpuOptions;
 
 typedef struct Gpu Gpu;

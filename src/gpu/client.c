@@ -22,9 +22,11 @@ struct Gpu {
     bool ready;   /* this child has opened the GPU */
     bool leaving; /* this child's end is no surprise */
     bool unavailable;
-    bool wanted; /* `newest` awaits its last reply */
-    bool unsent; /* `newest` has not reached this child */
-    int deaths;  /* since the last order or figure */
+    bool wanted;         /* `newest` awaits its settled timing */
+    bool counting;       /* `newest` has that, and awaits its counters */
+    bool counting_kills; /* a child died while it counted, so no other is asked to */
+    bool unsent;         /* `newest` has not reached this child */
+    int deaths;          /* since the last order or figure */
     bool has_notice;
     GpuEvent notice; /* an event of our own making */
     Order newest, spare;
@@ -119,6 +121,13 @@ static void send_hint(Gpu *gpu, OrderKind kind, const char *text) {
         send_order(gpu, &gpu->spare);
 }
 
+static void send_kernel(Gpu *gpu, const Plan *plan, KernelKind kind) {
+    char *source = kernel_source(plan, kind, &(Error){0});
+    if (source)
+        send_hint(gpu, ORDER_COMPILE, source);
+    free(source);
+}
+
 void gpu_prepare(Gpu *gpu, const Launch *launch) {
     Evaluator *evaluator = gpu->socket == NONE ? NULL : evaluator_new(launch);
     if (!evaluator)
@@ -127,28 +136,36 @@ void gpu_prepare(Gpu *gpu, const Launch *launch) {
     evaluator_free(evaluator);
     Plan plan;
     plan_make(&plan, launch);
-    for (int survey = needs_survey; survey >= 0; survey--) {
-        char *source = kernel_source(&plan, survey ? KERNEL_SURVEY : KERNEL_TIMED, &(Error){0});
-        if (source)
-            send_hint(gpu, ORDER_COMPILE, source);
-        free(source);
-    }
+    if (needs_survey)
+        send_kernel(gpu, &plan, KERNEL_SURVEY);
+    if (gpu->options.traces)
+        send_kernel(gpu, &plan, KERNEL_TRACED);
+    send_kernel(gpu, &plan, KERNEL_TIMED);
 }
 
 void gpu_forget_prepared(Gpu *gpu) {
     send_hint(gpu, ORDER_CLEAR_QUEUE, "");
 }
 
+static void replace_order(Gpu *gpu, OrderKind kind) {
+    gpu->newest.kind = kind;
+    gpu->newest.id++;
+    gpu->wanted = kind == ORDER_MEASURE;
+    gpu->unsent = true;
+    gpu->counting = false;
+    gpu->has_notice &= gpu->notice.kind != GPU_NO_COUNTERS;
+}
+
 void gpu_measure(Gpu *gpu, const Launch *launch) {
     Order *order = &gpu->newest;
-    order->kind = ORDER_MEASURE;
-    order->id++;
+    replace_order(gpu, ORDER_MEASURE);
+    order->counters = gpu->options.counters && !gpu->counting_kills;
+    order->traces = gpu->options.traces;
     order->once = gpu->options.once;
     order->bindings = launch->bindings;
     order->tables_digest = tables_digest(launch->pattern);
     snprintf(order->directory, sizeof order->directory, "%s", launch->pattern->directory);
     snprintf(order->text, sizeof order->text, "%s", launch->pattern->text);
-    gpu->wanted = gpu->unsent = true;
     gpu->deaths = 0;
     send_newest(gpu);
     if (!gpu->ready) /* compile while the context is made */
@@ -156,10 +173,7 @@ void gpu_measure(Gpu *gpu, const Launch *launch) {
 }
 
 void gpu_cancel(Gpu *gpu) {
-    gpu->newest.kind = ORDER_CANCEL;
-    gpu->newest.id++;
-    gpu->wanted = false;
-    gpu->unsent = true;
+    replace_order(gpu, ORDER_CANCEL);
     send_newest(gpu);
 }
 
@@ -168,8 +182,21 @@ bool gpu_watch(const Gpu *gpu, struct pollfd *watch) {
     return gpu->has_notice;
 }
 
+static void refuse_counters(Gpu *gpu) {
+    gpu->counting = false;
+    gpu->counting_kills = gpu->has_notice = true;
+    gpu->notice.kind = GPU_NO_COUNTERS;
+    error_work(&gpu->notice.error,
+               "the GPU process died while reading them; start coalex again to retry");
+}
+
 static void note_death(Gpu *gpu) {
     int status = end_child(gpu);
+    if (gpu->counting) {
+        refuse_counters(gpu);
+        start_child(gpu);
+        return;
+    }
     if (gpu->leaving)
         return;
     Word cause = WIFSIGNALED(status) ? word_format("%s", strsignal(WTERMSIG(status)))
@@ -187,8 +214,19 @@ static void note_death(Gpu *gpu) {
     start_child(gpu);
 }
 
+static void note_progress(Gpu *gpu, GpuEvent *event) {
+    if (gpu->counting && event->kind == GPU_FAILED) /* the timing stands */
+        event->kind = GPU_NO_COUNTERS;
+    bool settled = event->kind == GPU_TIMED && event->timing.settled;
+    gpu->wanted = event->kind == GPU_TRACED || (event->kind == GPU_TIMED && !settled);
+    gpu->deaths = gpu->wanted ? gpu->deaths : 0;
+    gpu->counting = settled && gpu->options.counters;
+    if (gpu->counting && !gpu->newest.counters)
+        refuse_counters(gpu);
+}
+
 /* Returns whether the reply is still of interest. */
-static bool note_reply(Gpu *gpu, const Reply *reply) {
+static bool note_reply(Gpu *gpu, Reply *reply) {
     GpuEventKind kind = reply->event.kind;
     gpu->leaving |= reply->leaving;
     gpu->ready |= kind == GPU_READY;
@@ -197,8 +235,7 @@ static bool note_reply(Gpu *gpu, const Reply *reply) {
         return true;
     if (reply->id != gpu->newest.id)
         return false;
-    gpu->wanted = kind == GPU_TIMED && !reply->event.timing.settled;
-    gpu->deaths = gpu->wanted ? gpu->deaths : 0;
+    note_progress(gpu, &reply->event);
     return true;
 }
 

@@ -20,7 +20,7 @@ struct Mailbox {
     pthread_cond_t changed;
     Compiler *compiler;
     bool has_order, has_news, closed;
-    bool working, unhurried; /* on the order last taken */
+    bool working, unhurried, counted; /* on the order last taken */
     uint64_t working_id;
     double waiting_since; /* for the GPU, or 0 */
     Order newest, incoming;
@@ -110,7 +110,7 @@ bool mailbox_take(Mailbox *mailbox, Order *order) {
     bool open = !mailbox->closed;
     if (open) {
         memcpy(order, &mailbox->newest, order_bytes(&mailbox->newest));
-        mailbox->has_order = mailbox->has_news = false;
+        mailbox->has_order = mailbox->has_news = mailbox->counted = false;
         mailbox->working = true;
         mailbox->working_id = order->id;
         mailbox->unhurried = order->once; /* a profiler makes launches slow */
@@ -124,6 +124,20 @@ bool mailbox_has_news(Mailbox *mailbox) {
     bool news = mailbox->has_news;
     pthread_mutex_unlock(&mailbox->lock);
     return news;
+}
+
+void mailbox_await_counted(Mailbox *mailbox) {
+    pthread_mutex_lock(&mailbox->lock);
+    while (!mailbox->counted && !mailbox->has_news)
+        pthread_cond_wait(&mailbox->changed, &mailbox->lock);
+    pthread_mutex_unlock(&mailbox->lock);
+}
+
+void mailbox_note_counted(Mailbox *mailbox) {
+    pthread_mutex_lock(&mailbox->lock);
+    mailbox->counted = true;
+    pthread_cond_signal(&mailbox->changed);
+    pthread_mutex_unlock(&mailbox->lock);
 }
 
 void mailbox_note_wait(void *context, bool waiting) {

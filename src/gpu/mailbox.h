@@ -13,5 +13,8 @@ Mailbox *mailbox_open(Compiler *compiler);
 bool mailbox_take(Mailbox *mailbox, Order *order);
 /* Whether the order last taken has been replaced. */
 bool mailbox_has_news(Mailbox *mailbox);
+/* Waits until the order last taken has been counted or replaced. */
+void mailbox_await_counted(Mailbox *mailbox);
+void mailbox_note_counted(Mailbox *mailbox);
 /* A Run's on_wait. */
 void mailbox_note_wait(void *mailbox, bool waiting);

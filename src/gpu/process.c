@@ -1,7 +1,7 @@
 /* The GPU process: measures the newest order, then leaves the GPU idle. */
-#include "mailbox.h"
-#include "run.h"
+#include "counting.h"
 #include "samples.h"
+#include "trace.h"
 
 #include <stdlib.h>
 
@@ -38,6 +38,25 @@ static bool time_launches(Process *process, Run *run, Error *error) {
     return true;
 }
 
+static bool prepare(Process *process, Run *run, const Launch *launch, Error *error) {
+    if (!process->order.traces)
+        return run_prepare(run, launch, KERNEL_TIMED, error);
+    GpuEvent event = {.kind = GPU_TRACED};
+    if (!run_prepare(run, launch, KERNEL_TRACED, error) ||
+        !trace_check(run, &event.addresses, error))
+        return false;
+    send_event(process, event, false);
+    return run_load(run, KERNEL_TIMED, error);
+}
+
+/* Without news, the timing has settled. */
+static void count_launch(Process *process, const Run *run) {
+    GpuEvent event = {0};
+    if (process->order.counters && !mailbox_has_news(process->mailbox) &&
+        counting_read(run, process->mailbox, &event))
+        send_event(process, event, false);
+}
+
 static Pattern *parse_order(Process *process, Error *error) {
     const Order *order = &process->order;
     if (order->tables_digest == 0)
@@ -61,12 +80,14 @@ static bool carry_out(Process *process) {
         .device = &process->device, .on_wait = mailbox_note_wait, .context = process->mailbox};
     Pattern *pattern = parse_order(process, &failure.error);
     Launch *launch = pattern ? launch_new(pattern, &process->order.bindings, &failure.error) : NULL;
-    bool done = launch && run_prepare(&run, launch, KERNEL_TIMED, &failure.error) &&
+    bool done = launch && prepare(process, &run, launch, &failure.error) &&
                 time_launches(process, &run, &failure.error) &&
-                device_count_memory(&process->device, &failure.error);
+                (counting_is_busy() || device_count_memory(&process->device, &failure.error));
     bool healthy = done || failure.error.bad_input;
     failure.kind = run.too_large ? GPU_TOO_LARGE : GPU_FAILED;
-    if (!done)
+    if (done)
+        count_launch(process, &run);
+    else
         send_event(process, failure, !healthy);
     run_release(&run);
     launch_free(launch);

@@ -10,7 +10,7 @@ typedef enum { ORDER_MEASURE, ORDER_CANCEL, ORDER_COMPILE, ORDER_CLEAR_QUEUE } O
 typedef struct {
     OrderKind kind;
     uint64_t id; /* of a measure or a cancel; a higher one replaces it */
-    bool once;
+    bool once, counters, traces;
     Bindings bindings;
     uint64_t tables_digest;
     char directory[PATH_MAX];

@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include "gate.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -10,6 +12,7 @@ _Static_assert(COUNT_OF(((SurveyResult *)0)->ends) == MAX_ACCESSES &&
                "the survey has room for any pattern");
 
 #define MOST_REQUESTS 0x1p36
+#define GATED_BELOW_US 30.0
 
 enum { SURVEY_THREADS_PER_SM = 2048 };
 
@@ -19,7 +22,7 @@ void run_release(Run *run) {
     run->module = NULL;
 }
 
-static bool load_kernel(Run *run, KernelKind kind, Error *error) {
+bool run_load(Run *run, KernelKind kind, Error *error) {
     run_release(run);
     run->kind = kind;
     char *source = kernel_source(&run->plan, kind, error);
@@ -72,7 +75,7 @@ bool run_launch(Run *run, Error *error) {
         "launching the kernel", error);
 }
 
-bool run_time(Run *run, int count, double *microseconds, Error *error) {
+static bool queue_launches(Run *run, int count, Error *error) {
     CUevent *events = run->device->events;
     CUresult result = driver.cuEventRecord(events[0], NULL);
     for (int i = 0; i < count && result == CUDA_SUCCESS; i++) {
@@ -80,16 +83,26 @@ bool run_time(Run *run, int count, double *microseconds, Error *error) {
             return false;
         result = driver.cuEventRecord(events[i + 1], NULL);
     }
+    return driver_succeeded(result, "running the kernel", error);
+}
+
+bool run_time(Run *run, int count, double *microseconds, Error *error) {
+    CUevent *events = run->device->events;
+    bool gated = count > 1 && run->latest_us < GATED_BELOW_US && gate_close();
+    bool queued = queue_launches(run, count, error);
+    if (gated)
+        gate_open();
+    if (!queued)
+        return false;
     if (run->on_wait)
         run->on_wait(run->context, true);
-    if (result == CUDA_SUCCESS)
-        result = driver.cuEventSynchronize(events[count]);
+    CUresult result = driver.cuEventSynchronize(events[count]);
     if (run->on_wait)
         run->on_wait(run->context, false);
     for (int i = 0; i < count && result == CUDA_SUCCESS; i++) {
         float milliseconds = 0;
         result = driver.cuEventElapsedTime(&milliseconds, events[i], events[i + 1]);
-        microseconds[i] = 1e3 * milliseconds;
+        run->latest_us = microseconds[i] = 1e3 * milliseconds;
     }
     return driver_succeeded(result, "running the kernel", error);
 }
@@ -112,7 +125,7 @@ static bool survey(Run *run, Evaluator *evaluator, Extents *extents, Error *erro
     SurveyResult result = {0};
     double microseconds = 0;
     run->result = run->device->scratch;
-    if (!load_kernel(run, KERNEL_SURVEY, error) ||
+    if (!run_load(run, KERNEL_SURVEY, error) ||
         !driver_succeeded(driver.cuMemcpyHtoD_v2(run->result, &result, sizeof result),
                           "checking addresses", error) ||
         !run_time(run, 1, &microseconds, error) ||
@@ -175,7 +188,7 @@ bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error) 
                            word_bytes((double)device->hardware.free_bytes).text);
     if (run->layout.useful_bytes == 0)
         return error_input(error, "no lane is active in any access, so there is nothing to time");
-    return load_kernel(run, kind, error);
+    return run_load(run, kind, error);
 }
 
 int run_spilled_bytes(const Run *run) {

@@ -14,6 +14,7 @@ typedef struct {
     CUfunction function;
     CUdeviceptr result; /* the last argument of a traced kernel or a survey */
     bool too_large;     /* why run_prepare failed, if for want of memory */
+    double latest_us;   /* the last launch that was timed, or 0 */
     /* May be NULL. Called with true before each wait for the GPU, and with false after it. */
     void (*on_wait)(void *context, bool waiting);
     void *context;
@@ -22,6 +23,8 @@ typedef struct {
 /* Start from a Run with only `device` and the callback set. Call run_release either way. */
 bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error);
 void run_release(Run *run);
+/* Swaps the kernel of a prepared run for one of this kind, in the thread's context. */
+bool run_load(Run *run, KernelKind kind, Error *error);
 
 /* Queues one launch. */
 bool run_launch(Run *run, Error *error);

@@ -1,0 +1,9 @@
+/* Holds the GPU back while a batch of launches is queued. A short kernel's time would otherwise be
+ * the pace at which the host launches it, which a loaded CUPTI slows by a quarter. */
+#pragma once
+
+#include <stdbool.h>
+
+/* False if the driver cannot do it. Otherwise gate_open must follow. For one thread. */
+bool gate_close(void);
+void gate_open(void);
