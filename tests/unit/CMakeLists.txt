@@ -1,7 +1,7 @@
 add_library(unit_support STATIC support.c random_expression.c)
 target_link_libraries(unit_support PUBLIC coalex_model PkgConfig::CMOCKA)
 
-foreach(subject census evaluator faults hardware_counts knob_model parser position ranges setting
+foreach(subject census evaluator faults generation hardware_counts knob_model parser position ranges setting
                 sweep_list table)
   coalex_test(unit_${subject} test_${subject}.c LIBRARIES unit_support)
 endforeach()
