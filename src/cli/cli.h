@@ -12,8 +12,9 @@ typedef enum {
     FOR_SWEEP = 8,
     FOR_EXPORT = 16,
     FOR_LIST = 32,
+    FOR_VERIFY = 64,
     FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT,
-    FOR_ALL = FOR_SETTINGS | FOR_LIST,
+    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_VERIFY,
 } CommandSet;
 
 typedef struct Options Options;
@@ -36,6 +37,8 @@ struct Options {
     int set_count, vary_count;
     Format format;
     GpuOptions gpu;
+    int count; /* these two: of the patterns that verify draws */
+    int64_t seed;
     bool exact, model_only, ascii, wants_help, wants_version;
 
     Pattern *pattern; /* these two come from options_load_setting */
@@ -53,6 +56,7 @@ bool command_model(Options *options, Error *error);
 bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
+bool command_verify(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */

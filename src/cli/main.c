@@ -15,6 +15,8 @@ const Command commands[] = {
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
+    {"verify", "[--count N] [--seed N]", "check the model against the GPU", FOR_VERIFY,
+     command_verify},
     {NULL, NULL, NULL, 0, NULL},
 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_FLAG_CODE = 256 };
+enum { FIRST_FLAG_CODE = 256, DEFAULT_PATTERNS = 100, MOST_PATTERNS = 1000000 };
 
 typedef struct {
     const char *name, *value, *help;
@@ -52,6 +52,22 @@ static bool take_device(Options *options, const char *value, Error *error) {
     return true;
 }
 
+static bool take_count(Options *options, const char *value, Error *error) {
+    int64_t count = 0;
+    if (!pattern_constant(value, &count, error) || count < 1 || count > MOST_PATTERNS)
+        return error_input(error, "count cannot be '%.40s'; valid values are 1 to %d", value,
+                           MOST_PATTERNS);
+    options->count = (int)count;
+    return true;
+}
+
+static bool take_seed(Options *options, const char *value, Error *error) {
+    if (!pattern_constant(value, &options->seed, error) || options->seed < 0 ||
+        options->seed > INT64_C(1) << 62)
+        return error_input(error, "seed cannot be '%.40s'; valid values are 0 to 2^62", value);
+    return true;
+}
+
 #define SWITCH(field) NULL, offsetof(Options, field)
 
 static const Flag flags[] = {
@@ -63,7 +79,9 @@ static const Flag flags[] = {
      take_format, 0},
     {"exact", NULL, "count every request, however many", FOR_SETTINGS & ~FOR_EXPLORE,
      SWITCH(exact)},
-    {"device", "N", "the GPU to measure on (default 0)", FOR_SETTINGS, take_device, 0},
+    {"device", "N", "the GPU to measure on (default 0)", FOR_SETTINGS | FOR_VERIFY, take_device, 0},
+    {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
+    {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
     {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,
      SWITCH(gpu.once)},
     {"ascii", NULL, "draw with ASCII only", FOR_ALL, SWITCH(ascii)},
@@ -165,6 +183,7 @@ static bool scan_flags(Options *options, int argc, char **argv, bool takes, Erro
 /* Flags may come before the subcommand, so a first scan only moves the words to the end. */
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
     options->command = commands;
+    options->count = DEFAULT_PATTERNS;
     return scan_flags(options, argc, argv, false, error) &&
            take_words(options, argc - optind, argv + optind, error) &&
            scan_flags(options, argc, argv, true, error);

@@ -1,0 +1,158 @@
+/* Checks the model against the GPU on random patterns. */
+#include "cli.h"
+#include "verify.h"
+
+#include "coalex/random_pattern.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum { COMPILED_AHEAD = 8 };
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int signal) {
+    interruption = signal;
+}
+
+static void trial_free(Trial *trial) {
+    launch_free(trial->launch);
+    pattern_free(trial->pattern);
+}
+
+/* Call trial_free either way. */
+static bool trial_make(Trial *trial, int64_t seed, int arch, Error *error) {
+    *trial = (Trial){0};
+    char *text = random_pattern_text(seed, arch, error);
+    trial->pattern = text ? pattern_parse(text, ".", error) : NULL;
+    trial->launch = trial->pattern ? launch_new(trial->pattern, &(Bindings){0}, error) : NULL;
+    free(text);
+    return trial->launch != NULL;
+}
+
+static void compile_ahead(Gpu *gpu, int64_t seed, int arch) {
+    Trial trial;
+    if (trial_make(&trial, seed, arch, &(Error){0}))
+        gpu_prepare(gpu, trial.launch);
+    trial_free(&trial);
+}
+
+static bool count_expected(Trial *trial, Error *error) {
+    CensusTaker *taker = census_start(trial->launch, true);
+    if (!taker)
+        return error_no_memory(error);
+    CensusState state = CENSUS_WORKING;
+    while (state == CENSUS_WORKING)
+        state = census_advance(taker, error);
+    for (int i = 0; state == CENSUS_DONE && i < trial->pattern->access_count; i++) {
+        RequestCounts *counts = &trial->expected[trial->pattern->accesses[i].op];
+        counts->requests += census_result(taker)->accesses[i].requests;
+        counts->sectors += census_result(taker)->accesses[i].sectors;
+    }
+    census_free(taker);
+    return state == CENSUS_DONE;
+}
+
+/* False if interrupted first. */
+static bool await_event(Gpu *gpu, GpuEvent *event) {
+    while (!interruption && !gpu_next_event(gpu, event))
+        wait_for_gpu(gpu, false);
+    return !interruption;
+}
+
+/* Returns whether the trial is over. */
+static bool note_event(Trial *trial, const GpuEvent *event) {
+    if (event->kind == GPU_TRACED) {
+        trial->traced = true;
+        trial->addresses = event->addresses;
+        return false;
+    }
+    if (event->kind == GPU_READY || event->kind == GPU_TIMED || event->kind == GPU_RESTARTED)
+        return false;
+    trial->counted = event->kind == GPU_COUNTED;
+    trial->failed = !trial->counted && event->kind != GPU_NO_COUNTERS;
+    trial->counters = event->counters;
+    trial->error = event->error;
+    return true;
+}
+
+static bool is_available(const GpuEvent *event, Error *error) {
+    *error = event->error;
+    return event->kind != GPU_UNAVAILABLE;
+}
+
+static bool run_trial(Gpu *gpu, Trial *trial, Findings *findings, Error *error) {
+    gpu_measure(gpu, trial->launch);
+    if (!count_expected(trial, error))
+        return false;
+    for (GpuEvent event; await_event(gpu, &event);) {
+        if (!is_available(&event, error))
+            return false;
+        if (note_event(trial, &event)) {
+            findings_add(findings, trial);
+            break;
+        }
+    }
+    return true;
+}
+
+static bool run_trials(Gpu *gpu, int count, Findings *findings, Error *error) {
+    int arch = findings->hardware.arch, compiled = 0;
+    Progress progress = progress_start();
+    bool running = true;
+    for (int i = 0; i < count && running && !interruption; i++) {
+        progress_show(&progress, word_format("Pattern %d of %d", i + 1, count).text,
+                      (double)i / count);
+        for (; compiled < count && compiled <= i + COMPILED_AHEAD; compiled++)
+            compile_ahead(gpu, findings->first_seed + compiled, arch);
+        Trial trial;
+        running = trial_make(&trial, findings->first_seed + i, arch, error) &&
+                  run_trial(gpu, &trial, findings, error);
+        trial_free(&trial);
+    }
+    progress_clear(&progress);
+    return running;
+}
+
+static bool await_hardware(Gpu *gpu, Hardware *hardware, Error *error) {
+    for (GpuEvent event; await_event(gpu, &event);) {
+        if (event.kind == GPU_RESTARTED)
+            continue;
+        *hardware = event.hardware;
+        *error = event.error;
+        return event.kind == GPU_READY;
+    }
+    return true;
+}
+
+/* What was checked before an interruption or a failure is still printed. */
+static bool verify(const Options *options, Gpu *gpu, Error *error) {
+    Findings findings = {.first_seed = options->seed};
+    if (!await_hardware(gpu, &findings.hardware, error) ||
+        !text_buffer_begin(&findings.disagreements, error))
+        return false;
+    bool finished = run_trials(gpu, options->count, &findings, error);
+    char *disagreements = text_buffer_end(&findings.disagreements, error);
+    if (!disagreements)
+        return false;
+    if (findings.trials > 0) {
+        findings_write(stdout, &findings);
+        printf("%s%s", *disagreements ? "\n" : "", disagreements);
+        fflush(stdout);
+    }
+    free(disagreements);
+    return finished && (findings.wrong_trials == 0 ||
+                        error_work(error, "%d of %d patterns disagree; please report the above",
+                                   findings.wrong_trials, findings.trials));
+}
+
+bool command_verify(Options *options, Error *error) {
+    signal(SIGINT, note_interruption);
+    signal(SIGTERM, note_interruption);
+    Gpu *gpu = gpu_start((GpuOptions){
+        .device = options->gpu.device, .once = true, .counters = true, .traces = true});
+    bool done = gpu ? verify(options, gpu, error) : error_no_memory(error);
+    gpu_stop(gpu);
+    options->signal = interruption;
+    return done;
+}

@@ -1,0 +1,37 @@
+/* What `coalex verify` has found. */
+#pragma once
+
+#include "coalex/gpu.h"
+#include "coalex/model.h"
+
+typedef enum { CHECK_ADDRESSES, CHECK_REQUESTS, CHECK_SECTORS, CHECK_COUNT } CheckKind;
+
+typedef struct {
+    int patterns, agreeing;
+    double compared; /* addresses, requests or sectors */
+} CheckTotals;
+
+/* One pattern's turn on the GPU. */
+typedef struct {
+    Pattern *pattern;
+    Launch *launch;
+    RequestCounts expected[3]; /* by MemoryOp */
+    bool traced, counted, failed;
+    AddressCheck addresses;
+    Counters counters;
+    Error error; /* why it failed, or has no counters */
+} Trial;
+
+typedef struct {
+    Hardware hardware;
+    int64_t first_seed;
+    int trials, wrong_trials;
+    CheckTotals checks[CHECK_COUNT];
+    Error no_counters;        /* the last reason, if there was one */
+    TextBuffer disagreements; /* in full, for the end of the report */
+} Findings;
+
+/* Adds a finished trial. */
+void findings_add(Findings *findings, const Trial *trial);
+/* The table, without the disagreements. */
+void findings_write(FILE *out, const Findings *findings);
