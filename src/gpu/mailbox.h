@@ -16,5 +16,5 @@ bool mailbox_has_news(Mailbox *mailbox);
 /* Waits until the order last taken has been counted or replaced. */
 void mailbox_await_counted(Mailbox *mailbox);
 void mailbox_note_counted(Mailbox *mailbox);
-/* A Run's on_wait. */
-void mailbox_note_wait(void *mailbox, bool waiting);
+/* A Run's on_wait, with the mailbox as its context. */
+void mailbox_note_wait(void *context, bool waiting);
