@@ -17,6 +17,7 @@ typedef enum {
     ROLE_REUSED,
     ROLE_CURSOR,
     ROLE_MEASURED,
+    ROLE_PREDICTED,
     ROLE_ERROR,
     ROLE_HEAT, /* the lowest of HEAT_LEVELS */
     ROLE_COUNT = ROLE_HEAT + HEAT_LEVELS,

@@ -10,6 +10,7 @@ typedef struct {
     double noise;        /* relative spread of the launches, as a standard deviation */
     double uncertainty;  /* relative half-width of the median's 95% interval */
     int launches;
+    int stalls;        /* launches held up for so long that other work must have run */
     int spilled_bytes; /* of each thread's registers, to local memory */
     bool settled;      /* no better figure will follow */
 } Timing;
@@ -76,6 +77,8 @@ void gpu_stop(Gpu *gpu);
 
 /* Replaces any earlier request. The launch is copied. */
 void gpu_measure(Gpu *gpu, const Launch *launch);
+/* Changes GpuOptions.counters for the requests that follow. */
+void gpu_set_counters(Gpu *gpu, bool counters);
 /* Drops the request, and leaves the GPU idle. */
 void gpu_cancel(Gpu *gpu);
 /* Compiles the launch's kernels ahead of need. */

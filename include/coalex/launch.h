@@ -59,7 +59,7 @@ void launch_block_index(const Launch *launch, int64_t block, int64_t index[3]);
 void launch_thread_index(const Launch *launch, int thread, int64_t index[3]);
 
 /* Fills in how much each node grows with a turn of a loop (NODE_LOOP and its statement) or with a
- * block index (NODE_BLOCK_IDX and an axis). NAN where that is not one number. */
+ * coordinate (NODE_BLOCK_IDX or NODE_THREAD_IDX, and an axis). NAN where that is not one number. */
 void launch_slopes(const Launch *launch, NodeKind kind, int which, double *slopes);
 
 /* Blocks from `first` up to but excluding `end`, on each axis. */

@@ -63,7 +63,7 @@ void census_free(CensusTaker *taker);
 
 /* Bytes that the launch must move at least once: no byte is counted again when it is reused. */
 double census_distinct_bytes(const Census *census, const Launch *launch);
-/* An upper bound on the cache space that the launch's lines take. */
+/* Roughly the cache space that the launch's lines take. */
 double census_touched_bytes(const Census *census, const Launch *launch);
 
 typedef enum { MOVE_INSTRUCTION, MOVE_ACCESS, MOVE_TURN, MOVE_WARP, MOVE_BLOCK } Move;

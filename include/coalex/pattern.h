@@ -157,14 +157,17 @@ typedef struct {
     char name[NAME_BYTES];
     int64_t *entries;
     int64_t count, least, greatest;
+    double largest_step; /* from one entry to the next */
     uint64_t digest;
-    bool borrowed; /* the entries belong to another pattern */
+    int file_from, file_length; /* its file's name in the pattern's text */
+    bool borrowed;              /* the entries belong to another pattern */
 } Table;
 
 typedef struct {
     char *text;      /* cleaned */
     char *directory; /* where tables are looked for */
     char *origin;    /* the file or gallery name that opens it again, or NULL */
+    Word label;      /* for one without an origin, in lists; may be empty */
     char title[160], note[600], answer[1200];
     int block[3], grid[3], cycle; /* nodes, or NONE */
     int node_count, statement_count, param_count, access_count, buffer_count, table_count;

@@ -1,8 +1,8 @@
 /* Everything known about one setting: a warp on show, the launch's counts, and its time. */
 #pragma once
 
-#include "coalex/gpu.h"
-#include "coalex/model.h"
+#include "coalex/generation.h"
+#include "coalex/profile.h"
 #include "coalex/setting.h"
 
 enum { REPORT_FORMAT = 1 };
@@ -16,7 +16,22 @@ typedef enum {
     MEASURE_FAILED,
 } MeasureState;
 
+typedef enum {
+    COUNTERS_UNASKED,
+    COUNTERS_WAITING,
+    COUNTERS_READ,
+    COUNTERS_MISSING, /* `no_counters` says why */
+} CountersState;
+
+/* How to look at a setting. All zero is the default. What the pointers point to is borrowed. */
 typedef struct {
+    const Profile *profile;           /* to predict for; NULL for the GPU's own */
+    const GenerationInfo *generation; /* whose rules draw the warp; NULL for the GPU's own */
+    bool counters;
+} ReportOptions;
+
+typedef struct {
+    ReportOptions options; /* set them before counting and measuring */
     Setting setting;
     Hardware hardware;
     Sizing sizing;      /* in the knob explorer */
@@ -36,6 +51,14 @@ typedef struct {
     const Census *census; /* NULL until counted */
     bool faulty;          /* counting found an invalid thread */
 
+    Predictor *predictor;
+    Profile profile;              /* that it predicts with */
+    const Prediction *prediction; /* NULL until predicted */
+
+    CountersState counters_state;
+    Counters counters;
+    Error no_counters;
+
     MeasureState state;
     Timing timing;
     Error error; /* if faulty or MEASURE_FAILED */
@@ -50,13 +73,19 @@ bool report_move(Report *report, Move move, int direction, Error *error);
 
 /* Counts for under a millisecond. Returns whether more counting remains. */
 bool report_count(Report *report);
-/* Counts to the end. */
+/* The same, and goes on to predict. */
+bool report_analyse(Report *report);
+/* Counts and predicts to the end. */
 bool report_count_all(Report *report, Error *error);
 
 void report_measure(Report *report, Gpu *gpu);
 /* Takes in an event. The knob explorer's pattern is fitted anew to the GPU that answers. */
 void report_note_event(Report *report, Gpu *gpu, const GpuEvent *event);
+bool report_awaits_timing(const Report *report);
+/* For its timing or its counters. */
 bool report_awaits_gpu(const Report *report);
+/* Keeps what has arrived, and expects no more. */
+void report_stop_waiting(Report *report);
 /* Has the GPU process compile a setting's kernels ahead of need. */
 void setting_prepare(const Setting *setting, const Hardware *hardware, Gpu *gpu);
 
@@ -64,10 +93,35 @@ void setting_prepare(const Setting *setting, const Hardware *hardware, Gpu *gpu)
 double report_distinct_gbps(const Report *report);
 /* Whether lanes or threads use the same bytes often enough that useful GB/s overstates traffic. */
 bool report_reuses_bytes(const Report *report);
-/* The measured share of the DRAM peak, from distinct bytes; NAN if unknown or held in a cache. */
+/* The measured share of the DRAM peak: of useful bytes, or of DRAM traffic where bytes are reused.
+ * NAN if unknown or held in a cache. */
 double report_peak_share(const Report *report);
 /* Where the data lives, by the size of what is touched. */
 Home report_home(const Report *report);
+/* These two need a prediction. */
+double report_predicted_gbps(const Report *report);
+/* "H100", or "RTX 4090 (uncalibrated)" */
+Word report_predicted_gpu(const Report *report);
+
+typedef enum { LEVEL_LANES, LEVEL_L1, LEVEL_L2, LEVEL_DRAM, LEVEL_COUNT } Level;
+
+/* The bytes of one launch on their way between the lanes and DRAM. Atomics count as writes. */
+typedef struct {
+    double read[LEVEL_COUNT], written[LEVEL_COUNT]; /* NAN while unknown */
+    bool counted[LEVEL_COUNT];                      /* by the hardware; otherwise by the model */
+} Traffic;
+
+Traffic report_traffic(const Report *report);
+
+typedef enum { AGREEMENT_UNKNOWN, AGREEMENT_YES, AGREEMENT_NO } Agreement;
+
+/* Of the counted requests and sectors with the model's. */
+Agreement report_counters_agree(const Report *report);
+
+Generation report_generation(const Report *report);
+/* Whether the warp is drawn under other rules than those of the GPU that measures and predicts. */
+bool report_shows_other_generation(const Report *report);
+Transactions report_transactions(const Report *report, Generation generation);
 
 typedef enum { OVERLAY_NONE, OVERLAY_INSTRUCTIONS, OVERLAY_WARPS, OVERLAY_COUNT } Overlay;
 
@@ -79,7 +133,10 @@ typedef struct {
 
 Reuse report_reuse(const Report *report, Overlay overlay);
 
-/* One or two plain sentences on the request on show and the measurement. */
+/* A sentence or two on the request on show. */
+Phrase report_explanation(const Report *report);
+/* What limits the launch, the evidence, and any reason to distrust the figure. Empty until there
+ * is a prediction. */
 Phrase report_verdict(const Report *report);
 /* The access on show as one line of code. */
 Phrase report_code(const Report *report);
@@ -90,6 +147,8 @@ Word report_footprint(const Report *report);
 /* The shell command that reproduces the setting. `file` stands for a pattern that is not built in.
  */
 Phrase setting_command(const Setting *setting, const char *subcommand, const char *file);
+/* The same, with the flags for how the report looks at it. */
+Phrase report_command(const Report *report, const char *subcommand, const char *file);
 bool pattern_is_built_in(const Pattern *pattern);
 
 /* A report boiled down to a row. A plain value. */
@@ -99,9 +158,13 @@ typedef struct {
     double requests, sectors, ideal_sectors, lines, useful_bytes;
     double peak_share;
     Timing timing;
+    double predicted_us; /* NAN if not predicted */
+    Stage limit;
 } Summary;
 
 Summary report_summary(const Report *report);
+/* Measured if there is a measurement, else predicted, else NAN. */
+double summary_gbps(const Summary *summary);
 
 typedef struct {
     double ratio, uncertainty; /* of GB/s; the uncertainty is relative */

@@ -31,6 +31,9 @@ bool setting_equal(const Setting *a, const Setting *b);
 Bindings setting_bindings(const Setting *setting);
 /* Pattern text that means the same without any flag. The caller frees it. */
 char *setting_pattern_text(const Setting *setting, const Hardware *hardware, Error *error);
+/* Pattern text whose tables are found from any folder. Frees `text`, which is a variant of `base`.
+ */
+char *text_with_table_paths(char *text, const Pattern *base, Error *error);
 /* The setting's pattern with `typed` as the index of an access. `typed` may be pasted C, such as
  * `int j = 2*gx; x = a[j];`. Returns a pattern for pattern_free, or NULL. An error within `typed`
  * quotes it, on line 1. */

@@ -6,6 +6,8 @@
 typedef struct {
     bool ascii;
     int device;
+    Hardware hardware; /* to size the knobs for, until a GPU answers */
+    ReportOptions report;
 } TuiOptions;
 
 /* Whether standard output is a terminal that can show it. */

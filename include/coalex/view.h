@@ -2,17 +2,21 @@
 #pragma once
 
 #include "coalex/canvas.h"
-#include "coalex/sweep.h"
+#include "coalex/trial.h"
 
 typedef enum {
     PANE_RECENT,
+    PANE_TRAFFIC,
     PANE_ACCESSES,
     PANE_HISTOGRAM,
     PANE_LANES,
     PANE_THREADS,
+    PANE_GENERATIONS,
+    PANE_PARTITIONS,
     PANE_ANSWER,
     PANE_COMPARE,
     PANE_PLOT,
+    PANE_FIXES,
     PANE_COUNT,
 } PaneId;
 
@@ -33,7 +37,7 @@ typedef struct {
     int count;
     int top;            /* the first row shown, if none is selected */
     int selected;       /* or NONE */
-    const char *detail; /* of the selected row, or NULL */
+    const char *detail; /* of the selected row, or a note above a list without one; may be NULL */
 } List;
 
 typedef struct {
@@ -49,10 +53,13 @@ typedef struct {
     const Outcome *recent; /* earlier settings, newest first */
     int recent_count;
     const Sweep *sweep;
+    const FixTrial *trial;
+    int trial_place;     /* selected in its ranking */
     const Error *no_gpu; /* why nothing can be measured */
     int device;
-    int control; /* the selected one */
-    int lane;    /* under the cursor, or NONE */
+    int control;    /* the selected one */
+    int lane;       /* under the cursor, or NONE */
+    bool has_moved; /* to another request, since the setting last changed */
     PaneId pane;
     Overlay overlay;
     const Error *error;
@@ -68,8 +75,11 @@ bool pane_available(const Screen *screen, PaneId pane);
 /* The largest `top` that still fills a screen of this size. */
 int list_last_top(const List *list, int width, int height);
 
-/* Writes a counted report. `pinned` and `sweep` may be NULL; Markdown includes them. */
+/* Writes a counted report. `pinned` and `sweep` may be NULL. Text, SVG and Markdown include the
+ * pin, and Markdown the sweep. */
 bool document_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
                      Format format, bool ascii, Error *error);
+/* Writes the ranking as text. */
+bool document_fixes(FILE *out, const FixTrial *trial, bool ascii, Error *error);
 /* Writes the points that a sweep has done. */
 bool document_sweep(FILE *out, const Sweep *sweep, Format format, Error *error);

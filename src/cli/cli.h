@@ -39,9 +39,12 @@ struct Options {
     int set_count, vary_count;
     Format format;
     GpuOptions gpu;
-    int count; /* these two: of the patterns that verify draws */
+    ReportOptions report;
+    Profile profile;   /* of --gpu */
+    Hardware hardware; /* to size the knobs for, until a GPU answers */
+    int count;         /* these two: of the patterns that verify draws */
     int64_t seed;
-    bool exact, model_only, ascii, wants_help, wants_version;
+    bool exact, model_only, no_counters, ascii, wants_help, wants_version;
 
     Pattern *pattern; /* these two come from options_load_setting */
     Setting setting;
@@ -58,9 +61,16 @@ bool command_model(Options *options, Error *error);
 bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
+bool command_fix(Options *options, Error *error);
 bool command_calibrate(Options *options, Error *error);
 bool command_verify(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
+
+/* Of the setting, as the flags ask. */
+Report *new_report(const Options *options, Error *error);
+
+/* Works or waits a little, and finishes at most one point. `gpu` may be NULL. */
+void drive_sweep(Sweep *sweep, Gpu *gpu);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */
 typedef struct {

@@ -3,6 +3,15 @@
 
 #include "coalex/tui.h"
 
+Report *new_report(const Options *options, Error *error) {
+    Report *report = report_new(&options->setting, &options->hardware, options->exact, error);
+    if (report) {
+        report->options = options->report;
+        report->options.counters &= !options->no_counters;
+    }
+    return report;
+}
+
 /* Counts while the GPU, if there is one, measures. */
 static bool complete(Report *report, Gpu *gpu, Error *error) {
     Progress progress = progress_start();
@@ -12,10 +21,10 @@ static bool complete(Report *report, Gpu *gpu, Error *error) {
         GpuEvent event;
         while (gpu && gpu_next_event(gpu, &event))
             report_note_event(report, gpu, &event);
-        counting = report_count(report);
-        if (counting)
+        counting = report_analyse(report);
+        if (counting && !report->census)
             progress_show(&progress, "Counting", census_progress(report->taker));
-        else if (report_awaits_gpu(report))
+        else if (!counting && report_awaits_gpu(report))
             wait_for_gpu(gpu, false);
     }
     progress_clear(&progress);
@@ -24,13 +33,15 @@ static bool complete(Report *report, Gpu *gpu, Error *error) {
 }
 
 static bool print_report(const Options *options, Gpu *gpu, bool must_measure, Error *error) {
-    Report *report = report_new(&options->setting, &nominal_hardware, options->exact, error);
+    Report *report = new_report(options, error);
     bool printable = report && complete(report, gpu, error);
     if (printable && report->state == MEASURE_FAILED) {
         printable = !must_measure && !error->bad_input;
         if (printable)
             write_error(options, "not measured", error);
     }
+    if (printable && report->counters_state == COUNTERS_MISSING)
+        write_error(options, "no counters", &report->no_counters);
     bool printed = printable && document_report(stdout, report, NULL, NULL, options->format,
                                                 options->ascii, error);
     report_free(report);
@@ -51,7 +62,11 @@ bool command_run(Options *options, Error *error) {
 
 bool command_explore(Options *options, Error *error) {
     Gpu *gpu = gpu_start(options->gpu);
-    TuiOptions tui = {.ascii = options->ascii, .device = options->gpu.device};
+    TuiOptions tui = {.ascii = options->ascii,
+                      .device = options->gpu.device,
+                      .hardware = options->hardware,
+                      .report = options->report};
+    tui.report.counters = !options->no_counters;
     bool done = !gpu             ? error_no_memory(error)
                 : tui_possible() ? tui_run(&options->setting, gpu, tui, &options->signal, error)
                                  : print_report(options, gpu, false, error);
@@ -60,7 +75,7 @@ bool command_explore(Options *options, Error *error) {
 }
 
 bool command_export(Options *options, Error *error) {
-    Report *report = report_new(&options->setting, &nominal_hardware, options->exact, error);
+    Report *report = new_report(options, error);
     bool done = report && complete(report, NULL, error) && report_write_cuda(stdout, report, error);
     report_free(report);
     return done;

@@ -40,10 +40,18 @@ static bool print_new_rows(Output *output, Error *error) {
                        error_work(error, "cannot write the output: %s", strerror(errno)));
 }
 
+void drive_sweep(Sweep *sweep, Gpu *gpu) {
+    bool busy = sweep_advance(sweep, gpu);
+    if (gpu)
+        wait_for_gpu(gpu, busy);
+    for (GpuEvent event; gpu && gpu_next_event(gpu, &event);)
+        sweep_note_event(sweep, gpu, &event);
+}
+
 static bool run_points(Output *output, Gpu *gpu, Error *error) {
     Sweep *sweep = output->sweep;
     while (!sweep_finished(sweep) && !interruption) {
-        bool busy = sweep_advance(sweep, gpu);
+        drive_sweep(sweep, gpu);
         if (!print_new_rows(output, error))
             return false;
         progress_show(&output->progress,
@@ -51,10 +59,6 @@ static bool run_points(Output *output, Gpu *gpu, Error *error) {
                                   sweep->point_count)
                           .text,
                       (double)sweep->done / sweep->point_count);
-        if (gpu)
-            wait_for_gpu(gpu, busy);
-        for (GpuEvent event; gpu && gpu_next_event(gpu, &event);)
-            sweep_note_event(sweep, gpu, &event);
     }
     progress_clear(&output->progress);
     return true;
@@ -98,9 +102,10 @@ static bool add_axes(const Options *options, Sweep *sweep, Error *error) {
 
 bool command_sweep(Options *options, Error *error) {
     Sweep *sweep =
-        sweep_new(&options->setting, &nominal_hardware, !options->model_only, options->exact);
+        sweep_new(&options->setting, &options->hardware, !options->model_only, options->exact);
     if (!sweep)
         return error_no_memory(error);
+    sweep->profile = options->report.profile;
     Gpu *gpu = NULL;
     bool done =
         add_axes(options, sweep, error) &&

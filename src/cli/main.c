@@ -13,6 +13,7 @@ const Command commands[] = {
     {"model", "[KNOBS | PATTERN]", "count, without a GPU", FOR_MODEL, command_model},
     {"run", "[KNOBS | PATTERN]", "count and measure", FOR_RUN, command_run},
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
+    {"fix", "[KNOBS | PATTERN]", "measure and rank the fixes", FOR_FIX, command_fix},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
     {"calibrate", "", "measure this GPU's profile for predictions", FOR_CALIBRATE,

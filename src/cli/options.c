@@ -34,7 +34,7 @@ static bool take_format(Options *options, const char *value, Error *error) {
     Suggestion suggestion = {.typed = value};
     for (int i = 0; i < COUNT_OF(names); i++) {
         options->format = (Format)i;
-        if (strcasecmp(value, names[i]) == 0)
+        if (strcasecmp(value, names[i]) == 0 || (i == FORMAT_MARKDOWN && strcmp(value, "md") == 0))
             return true;
         suggestion_offer(&suggestion, names[i]);
     }
@@ -68,19 +68,42 @@ static bool take_seed(Options *options, const char *value, Error *error) {
     return true;
 }
 
+static bool take_arch(Options *options, const char *value, Error *error) {
+    Generation generation = GENERATION_7;
+    bool known = generation_parse(value, &generation, error);
+    options->report.generation = &generations[generation];
+    return known;
+}
+
+static bool take_gpu(Options *options, const char *value, Error *error) {
+    if (!profile_open(value, &options->profile, error))
+        return false;
+    options->report.profile = &options->profile;
+    options->hardware = profile_hardware(&options->profile);
+    options->hardware.name[0] = '\0'; /* it is not here */
+    return true;
+}
+
 #define SWITCH(field) NULL, offsetof(Options, field)
 
 static const Flag flags[] = {
     {"set", "NAME=E", "give a pattern's param a value", FOR_SETTINGS, take_set, 0},
     {"vary", "NAME=LIST", "sweep a knob or param: 1,2,4 or 1..32 or 0..64:8 or 1..1024:x2",
      FOR_SWEEP, take_vary, 0},
-    {"model", NULL, "sweep without a GPU", FOR_SWEEP, SWITCH(model_only)},
+    {"model", NULL, "predict in place of measuring", FOR_SWEEP | FOR_FIX, SWITCH(model_only)},
     {"format", "FORMAT", "text, json, csv, markdown or svg", FOR_MODEL | FOR_RUN | FOR_SWEEP,
      take_format, 0},
     {"exact", NULL, "count every request, however many", FOR_SETTINGS & ~FOR_EXPLORE,
      SWITCH(exact)},
 
     {"device", "N", "the GPU to measure on (default 0)", FOR_ALL & ~FOR_LIST, take_device, 0},
+    {"counters", NULL, "read the hardware counters too", FOR_EXPLORE | FOR_RUN,
+     SWITCH(report.counters)},
+    {"no-counters", NULL, "start the explorer without them, as a profiler needs",
+     FOR_EXPLORE | FOR_RUN, SWITCH(no_counters)},
+    {"arch", "CC", "draw the warp under the rules of 1.0, 1.2, 2.0, 3.0, 5.0 or 7.0",
+     FOR_EXPLORE | FOR_MODEL | FOR_RUN, take_arch, 0},
+    {"gpu", "PROFILE", "predict for h100, h200 or a profile's file", FOR_SETTINGS, take_gpu, 0},
     {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
     {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,
@@ -184,6 +207,7 @@ static bool scan_flags(Options *options, int argc, char **argv, bool takes, Erro
 /* Flags may come before the subcommand, so a first scan only moves the words to the end. */
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
     options->command = commands;
+    options->hardware = nominal_hardware;
     options->count = DEFAULT_PATTERNS;
     return scan_flags(options, argc, argv, false, error) &&
            take_words(options, argc - optind, argv + optind, error) &&

@@ -172,6 +172,10 @@ void gpu_measure(Gpu *gpu, const Launch *launch) {
         gpu_prepare(gpu, launch);
 }
 
+void gpu_set_counters(Gpu *gpu, bool counters) {
+    gpu->options.counters = counters;
+}
+
 void gpu_cancel(Gpu *gpu) {
     replace_order(gpu, ORDER_CANCEL);
     send_newest(gpu);

@@ -6,6 +6,7 @@
 
 #define WANTED_UNCERTAINTY 0.005
 #define BUDGET_US 100e3
+#define TIME_SLICE_US 500 /* the least that another process's turn takes */
 #define BATCH_US 2.5e3
 #define ONE_LAUNCH_IS_ENOUGH_US 1e6
 
@@ -45,6 +46,11 @@ Timing samples_timing(const Samples *samples) {
     double deviations[MOST_SAMPLES];
     for (int i = 0; i < count; i++)
         deviations[i] = fabs(times[i] - timing.time_us);
+    double fastest = samples->warm_up_us;
+    for (int i = 0; i < count; i++)
+        fastest = fmin(fastest, times[i]);
+    for (int i = 0; i < count; i++)
+        timing.stalls += times[i] > 1.2 * fastest + TIME_SLICE_US;
     /* The median deviation, scaled to a normal distribution's, shrugs off a stray launch. */
     timing.noise = 1.4826 * median_of(deviations, count) / timing.time_us;
     timing.uncertainty = 1.96 * 1.2533 * timing.noise / sqrt(count);

@@ -281,6 +281,18 @@ static bool walking_is_cheaper(const CensusTaker *taker, const Population *popul
     return walk_length(population) <= fmin(needed, 2 * affordable_draws(taker));
 }
 
+/* A loop from one table entry to another, as over a sparse matrix's row, is taken to go between
+ * neighbours. Its range would be the whole table's. */
+static double span_between_entries(const Pattern *pattern, int loop) {
+    const int *bounds = pattern->nodes[loop].operands;
+    if (!(pattern->nodes[bounds[0]].uses & pattern->nodes[bounds[1]].uses & USES_TABLE))
+        return INFINITY;
+    double span = 0;
+    for (int i = 0; i < pattern->table_count; i++)
+        span = fmax(span, pattern->tables[i].largest_step);
+    return span;
+}
+
 /* The most turns that ranges allow one warp to make, through all loops around the access. */
 static double most_turns(const Launch *launch, const Access *access) {
     double turns = 1;
@@ -289,7 +301,9 @@ static double most_turns(const Launch *launch, const Access *access) {
         const Range *values = &launch->ranges[loop];
         const Range *step = &launch->ranges[launch->pattern->nodes[loop].operands[2]];
         double shortest_step = fmax(fmax((double)step->least, -(double)step->greatest), 1);
-        turns *= 1 + floor(((double)values->greatest - (double)values->least) / shortest_step);
+        double span = fmin((double)values->greatest - (double)values->least,
+                           span_between_entries(launch->pattern, loop));
+        turns *= 1 + floor(span / shortest_step);
     }
     return turns;
 }

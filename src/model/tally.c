@@ -102,10 +102,16 @@ double census_touched_bytes(const Census *census, const Launch *launch) {
     double total = 0;
     for (int buffer = 0; buffer < launch->pattern->buffer_count; buffer++) {
         Tally all = {0};
-        for (int i = 0; i < launch->pattern->access_count; i++)
-            if (launch->pattern->accesses[i].buffer == buffer)
+        double lines[COUNT_OF(memory_op_names)] = {
+            0}; /* a store mostly follows a load of its line */
+        for (int i = 0; i < launch->pattern->access_count; i++) {
+            if (launch->pattern->accesses[i].buffer == buffer) {
                 tally_merge(&all, &census->accesses[i], 1);
-        total += fmin((double)(all.end_byte - all.first_byte), all.lines * LINE_BYTES);
+                lines[launch->pattern->accesses[i].op] += census->accesses[i].lines;
+            }
+        }
+        total += fmin((double)(all.end_byte - all.first_byte),
+                      LINE_BYTES * fmax(lines[OP_LOAD], lines[OP_STORE] + lines[OP_ATOMIC]));
     }
     return total;
 }

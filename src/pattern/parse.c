@@ -146,8 +146,11 @@ static bool parse_table(Parser *parser) {
     if (parser->lender && strcmp(parser->lender->tables[index].name, table->name) == 0) {
         *table = parser->lender->tables[index];
         table->borrowed = true;
-        return true;
     }
+    table->file_from = (int)(file.start + 1 - pattern->text);
+    table->file_length = file.length - 2;
+    if (table->borrowed)
+        return true;
     char *path = NULL;
     if (asprintf(&path, "%s/%.*s", file.start[1] == '/' ? "" : pattern->directory, file.length - 2,
                  file.start + 1) < 0)
@@ -225,6 +228,14 @@ static bool unknown_statement(Parser *parser) {
     if (token_is(token, "if"))
         return error_at(parser->error, token.place,
                         "a condition follows its access: load float a[gx] if gx < N");
+    if (token_is(token, "struct"))
+        return error_at(parser->error, token.place,
+                        "write a whole struct as bytes(SIZE, ALIGN), and a field by its byte "
+                        "address: load float p@[gx*32 + 12]");
+    if (token.kind == TOKEN_NAME && token.start[token.length] == '[')
+        return error_at(parser->error, token.place,
+                        "write each access on a line of its own, as in: load float %s[gx]",
+                        typed.text);
     if (!suggestion.nearest)
         return parser_expected(parser,
                                "param, block, grid, let, table, for, load, store or atomic");

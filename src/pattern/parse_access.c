@@ -26,6 +26,10 @@ static bool parse_index(Parser *parser, Access *access) {
     access->index_to = parser_offset(parser);
     if (access->index == NONE || !parser_expect(parser, "]"))
         return false;
+    if (token_is(lexer->token, "."))
+        return error_at(
+            parser->error, lexer->token.place,
+            "a struct's field takes its byte address, as in: load float p@[gx*32 + 12]");
     return !token_is(lexer->token, "[") ||
            error_at(parser->error, lexer->token.place,
                     "a buffer takes one index: write a[y][x] as a[y*WIDTH + x]");

@@ -67,6 +67,17 @@ static int parse_sizeof(Parser *parser) {
     return parsed ? typed.size : NONE;
 }
 
+/* For a name that is like no known one: what a CUDA programmer probably meant. */
+static const char *advice_on(const Parser *parser, const char *name) {
+    if (token_is(parser->lexer.token, "["))
+        return "; an index can read only a table, as in: table NAME = \"FILE\"";
+    if (token_is(parser->lexer.token, "("))
+        return "; the functions are min, max, rand and sizeof. To round up, write (a + b - 1)/b";
+    if (strstr(parser->pattern->text, word_format("#define %s", name).text))
+        return "; '#' starts a comment, so write param NAME = VALUE in place of #define";
+    return "; define it first with param or let";
+}
+
 static int unknown_name(Parser *parser, Token token) {
     Word typed = token_word(token);
     Suggestion suggestion = {.typed = typed.text};
@@ -78,7 +89,7 @@ static int unknown_name(Parser *parser, Token token) {
         suggestion_offer(&suggestion, operators[kind].spelling);
     error_at(parser->error, token.place, "unknown name '%s'%s", typed.text,
              suggestion.nearest ? suggestion_phrase(&suggestion).text
-                                : "; define it first with param or let");
+                                : advice_on(parser, typed.text));
     return NONE;
 }
 

@@ -2,6 +2,8 @@
 #include "coalex/setting.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Writes a pattern's text from start to end, with changes on the way. */
@@ -60,5 +62,28 @@ char *setting_pattern_text(const Setting *setting, const Hardware *hardware, Err
             rewrite_modes(&rewriter, &pattern->accesses[access++]);
     }
     copy_until(&rewriter, (int)strlen(pattern->text));
+    return text_buffer_end(&buffer, error);
+}
+
+char *text_with_table_paths(char *text, const Pattern *base, Error *error) {
+    char folder[PATH_MAX];
+    if (!realpath(base->directory, folder) || strchr(folder, '"'))
+        return text;
+    Pattern *pattern = pattern_parse_beside(text, base, error);
+    free(text);
+    TextBuffer buffer;
+    if (!pattern || !text_buffer_begin(&buffer, error)) {
+        pattern_free(pattern);
+        return NULL;
+    }
+    Rewriter rewriter = {&(Setting){.pattern = pattern}, buffer.out, 0};
+    for (const Table *table = pattern->tables; table < pattern->tables + pattern->table_count;
+         table++) {
+        copy_until(&rewriter, table->file_from);
+        if (pattern->text[table->file_from] != '/')
+            fprintf(buffer.out, "%s/", folder);
+    }
+    copy_until(&rewriter, (int)strlen(pattern->text));
+    pattern_free(pattern);
     return text_buffer_end(&buffer, error);
 }

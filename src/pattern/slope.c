@@ -16,6 +16,9 @@ static double own_slope(const Launch *launch, const Node *node, const double *sl
         return slopes[of[0]] + slopes[of[1]];
     case NODE_SUBTRACT:
         return slopes[of[0]] - slopes[of[1]];
+    case NODE_SELECT:
+        return launch_is_fixed(launch, of[0]) ? slopes[of[launch->ranges[of[0]].least ? 1 : 2]]
+                                              : NAN;
     case NODE_MULTIPLY:
         for (int i = 0; i < 2; i++)
             if (launch_is_fixed(launch, of[i]))

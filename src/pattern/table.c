@@ -72,6 +72,9 @@ static bool append(Reader *reader, int64_t value) {
     }
     table->least = table->count ? MIN(table->least, value) : value;
     table->greatest = table->count ? MAX(table->greatest, value) : value;
+    if (table->count > 0)
+        table->largest_step = fmax(table->largest_step,
+                                   fabs((double)value - (double)table->entries[table->count - 1]));
     table->digest = (table->digest ^ (uint64_t)value) * 0x100000001B3 + 1;
     table->entries[table->count++] = value;
     return true;

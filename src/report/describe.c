@@ -137,3 +137,12 @@ Phrase setting_command(const Setting *setting, const char *subcommand, const cha
     }
     return command;
 }
+
+Phrase report_command(const Report *report, const char *subcommand, const char *file) {
+    Phrase command = setting_command(&report->setting, subcommand, file);
+    if (report->options.generation)
+        phrase_append(&command, " --arch %s", report->options.generation->arch);
+    if (report->counters_state == COUNTERS_READ)
+        phrase_append(&command, " --counters");
+    return command;
+}

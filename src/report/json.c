@@ -45,16 +45,15 @@ static json_t *warp_json(const Report *report) {
         json_array_append_new(addresses, request_has_lane(&report->request, lane)
                                              ? json_integer(report->request.addresses[lane])
                                              : json_null());
-    for (const LineUse *line = report->lines; line < report->lines + report->cost.lines; line++)
-        for (json_int_t sector = 0; sector < SECTORS_IN_LINE; sector++)
-            if (line_sectors(line) >> sector & 1)
-                json_array_append_new(transactions,
-                                      json_pack("{sIsi}", "address",
-                                                line->number * LINE_BYTES + sector * SECTOR_BYTES,
-                                                "bytes", SECTOR_BYTES));
-    return json_pack("{sosisisisisosIsi}", "addresses", addresses, "width", report->request.width,
-                     "sectors", report->cost.sectors, "ideal_sectors", report->cost.ideal_sectors,
-                     "lines", report->cost.lines, "transactions", transactions, "index",
+    Transactions moved = report_transactions(report, report_generation(report));
+    for (const Transaction *item = moved.items; item < moved.items + moved.count; item++)
+        json_array_append_new(
+            transactions,
+            json_pack("{sIsi}", "address", (json_int_t)item->address, "bytes", item->bytes));
+    return json_pack("{sssosisisisisosIsi}", "arch", generations[report_generation(report)].arch,
+                     "addresses", addresses, "width", report->request.width, "sectors",
+                     report->cost.sectors, "ideal_sectors", report->cost.ideal_sectors, "lines",
+                     report->cost.lines, "transactions", transactions, "index",
                      (json_int_t)report->position.warp, "access", report->position.access);
 }
 
@@ -103,7 +102,8 @@ static json_t *measured_json(const Report *report) {
     bool spread_known = timing->launches > 1;
     if (report->state != MEASURE_TIMED)
         return json_null();
-    return json_pack("{sssosfsfsososososososiss}", "source", "live", "device",
+    return json_pack("{sssssosfsfsososososososiss}", "source", "live", "arch",
+                     word_format("%.1f", report->hardware.arch / 10.0).text, "device",
                      json_device(&report->hardware), "time_us", timing->time_us, "gbps",
                      timing_gbps(timing), "noise", json_figure(spread_known ? timing->noise : NAN),
                      "uncertainty", json_figure(spread_known ? timing->uncertainty : NAN),
@@ -114,14 +114,44 @@ static json_t *measured_json(const Report *report) {
                      hardware_driver(&report->hardware).text);
 }
 
+static json_t *predicted_json(const Report *report) {
+    const Prediction *prediction = report->prediction;
+    json_t *stages = json_object();
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        json_object_set_new(stages, stage_names[stage], json_figure(prediction->stage_us[stage]));
+    return json_pack("{sososososososssosssb}", "time_us", json_figure(prediction->time_us), "gbps",
+                     json_figure(report_predicted_gbps(report)), "l2_read_sectors",
+                     json_figure(round(prediction->l2_read_sectors)), "l2_write_sectors",
+                     json_figure(round(prediction->l2_write_sectors)), "dram_read_bytes",
+                     json_figure(round(prediction->dram_read_bytes)), "dram_write_bytes",
+                     json_figure(round(prediction->dram_write_bytes)), "limit",
+                     stage_names[prediction->limit], "stage_us", stages, "device",
+                     report->profile.hardware.name, "calibrated", report->profile.calibrated);
+}
+
+static json_t *counters_json(const Report *report) {
+    const Counters *counters = &report->counters;
+    Agreement agreement = report_counters_agree(report);
+    if (report->counters_state != COUNTERS_READ)
+        return json_null();
+    return json_pack("{sososososososo}", "requests", json_figure(counters->total.requests),
+                     "sectors", json_figure(counters->total.sectors), "l2_read_sectors",
+                     json_figure(counters->l2_read_sectors), "l2_write_sectors",
+                     json_figure(counters->l2_write_sectors), "dram_read_bytes",
+                     json_figure(counters->dram_read_bytes), "dram_write_bytes",
+                     json_figure(counters->dram_write_bytes), "agree",
+                     agreement == AGREEMENT_UNKNOWN ? json_null()
+                                                    : json_boolean(agreement == AGREEMENT_YES));
+}
+
 bool report_write_json(FILE *out, const Report *report, Error *error) {
     const Launch *launch = report->launch;
-    json_t *root =
-        json_pack("{sisssos{sososs}sosososnsosnss}", "format", REPORT_FORMAT, "title",
-                  launch->pattern->title, "setting", setting_json(&report->setting), "launch",
-                  "block", shape_json(launch->block), "grid", shape_json(launch->grid), "footprint",
-                  report_footprint(report).text, "warp", warp_json(report), "accesses",
-                  accesses_json(report), "total", total_json(report), "predicted", "measured",
-                  measured_json(report), "counters", "verdict", report_verdict(report).text);
+    json_t *root = json_pack(
+        "{sisssos{sososs}sososososososs}", "format", REPORT_FORMAT, "title", launch->pattern->title,
+        "setting", setting_json(&report->setting), "launch", "block", shape_json(launch->block),
+        "grid", shape_json(launch->grid), "footprint", report_footprint(report).text, "warp",
+        warp_json(report), "accesses", accesses_json(report), "total", total_json(report),
+        "predicted", predicted_json(report), "measured", measured_json(report), "counters",
+        counters_json(report), "verdict", report_verdict(report).text);
     return json_write(out, root, JSON_INDENT(2), error) && (fputc('\n', out), true);
 }

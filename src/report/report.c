@@ -1,12 +1,10 @@
 #include "coalex/report.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define REPEATABILITY 0.005 /* of one setting's figure from run to run */
-
 static void release(Report *report) {
+    predictor_free(report->predictor);
     census_free(report->taker);
     evaluator_free(report->evaluator);
     launch_free(report->launch);
@@ -102,8 +100,24 @@ bool report_count(Report *report) {
     return state == CENSUS_WORKING;
 }
 
+bool report_analyse(Report *report) {
+    if (!report->census)
+        return report_count(report) || report->census;
+    if (report->prediction || report->faulty)
+        return false;
+    if (!report->predictor) {
+        report->profile =
+            report->options.profile ? *report->options.profile : profile_for(&report->hardware);
+        report->predictor = predictor_start(report->launch, report->census, &report->profile);
+        report->faulty = !report->predictor && !error_no_memory(&report->error);
+    } else if (!predictor_advance(report->predictor)) {
+        report->prediction = predictor_result(report->predictor);
+    }
+    return !report->prediction && !report->faulty;
+}
+
 bool report_count_all(Report *report, Error *error) {
-    while (report_count(report))
+    while (report_analyse(report))
         continue;
     if (report->faulty)
         *error = report->error;
@@ -112,18 +126,39 @@ bool report_count_all(Report *report, Error *error) {
 
 void report_measure(Report *report, Gpu *gpu) {
     report->state = MEASURE_WAITING;
+    report->counters_state = report->options.counters ? COUNTERS_WAITING : COUNTERS_UNASKED;
+    gpu_set_counters(gpu, report->options.counters);
     gpu_measure(gpu, report->launch);
 }
 
-bool report_awaits_gpu(const Report *report) {
+bool report_awaits_timing(const Report *report) {
     return report->state == MEASURE_WAITING ||
            (report->state == MEASURE_TIMED && !report->timing.settled);
+}
+
+bool report_awaits_gpu(const Report *report) {
+    return report_awaits_timing(report) ||
+           (report->state == MEASURE_TIMED && report->counters_state == COUNTERS_WAITING);
+}
+
+void report_stop_waiting(Report *report) {
+    if (report->state == MEASURE_WAITING)
+        report->state = MEASURE_UNASKED;
+    if (report->counters_state == COUNTERS_WAITING)
+        report->counters_state = COUNTERS_UNASKED;
+    report->timing.settled = true;
 }
 
 /* Returns whether this hardware gives the knobs another pattern, which is then measured. */
 static bool refit(Report *report, Gpu *gpu, const Hardware *hardware) {
     report->hardware = *hardware;
-    Report fitted = {.setting = report->setting, .hardware = *hardware, .exact = report->exact};
+    predictor_free(report->predictor); /* it was for another GPU */
+    report->predictor = NULL;
+    report->prediction = NULL;
+    Report fitted = {.options = report->options,
+                     .setting = report->setting,
+                     .hardware = *hardware,
+                     .exact = report->exact};
     bool differs = report->generated && build(&fitted, &(Error){0}) && fitted.generated &&
                    strcmp(fitted.generated->text, report->generated->text) != 0;
     if (!differs) {
@@ -158,80 +193,14 @@ void report_note_event(Report *report, Gpu *gpu, const GpuEvent *event) {
     } else if (event->kind == GPU_TIMED) {
         report->state = MEASURE_TIMED;
         report->timing = event->timing;
+    } else if (event->kind == GPU_COUNTED || event->kind == GPU_NO_COUNTERS) {
+        report->counters_state = event->kind == GPU_COUNTED ? COUNTERS_READ : COUNTERS_MISSING;
+        report->counters = event->counters;
+        report->no_counters = event->error;
     } else if (event->kind == GPU_TOO_LARGE) {
         if (!refit(report, gpu, &event->hardware))
             fail_for_memory(report, &event->error);
     } else if (event->kind != GPU_RESTARTED) {
         fail(report, &event->error);
     }
-}
-
-static double distinct_share(const Report *report) {
-    if (!report->census || report->census->total.useful_bytes == 0)
-        return NAN;
-    return census_distinct_bytes(report->census, report->launch) /
-           report->census->total.useful_bytes;
-}
-
-double report_distinct_gbps(const Report *report) {
-    return report->state == MEASURE_TIMED ? timing_gbps(&report->timing) * distinct_share(report)
-                                          : NAN;
-}
-
-bool report_reuses_bytes(const Report *report) {
-    return distinct_share(report) < 0.98;
-}
-
-Home report_home(const Report *report) {
-    if (report->generated)
-        return report->sizing.home;
-    if (!report->census || report->launch->cycle_bytes > 0)
-        return HOME_DRAM;
-    double touched = census_touched_bytes(report->census, report->launch);
-    return touched < (double)report->hardware.l2_bytes ? HOME_L2 : HOME_DRAM;
-}
-
-double report_peak_share(const Report *report) {
-    if (report->state != MEASURE_TIMED || report_home(report) != HOME_DRAM ||
-        !(report->hardware.peak_gbps > 0))
-        return NAN;
-    /* The knobs' passes over the span all come from DRAM, so one request tells their share. */
-    const RequestCost *first = &report->first_cost;
-    double share = report->generated ? (double)first->distinct_bytes / first->useful_bytes
-                                     : distinct_share(report);
-    return timing_gbps(&report->timing) * share / report->hardware.peak_gbps;
-}
-
-Summary report_summary(const Report *report) {
-    Summary summary = {.first_cost = report->first_cost,
-                       .measured = report->state == MEASURE_TIMED,
-                       .peak_share = report_peak_share(report),
-                       .timing = report->timing};
-    if (report->census) {
-        const Tally *total = &report->census->total;
-        summary.counted = true;
-        summary.exact = report->census->exact;
-        summary.requests = total->requests;
-        summary.sectors = total->sectors;
-        summary.ideal_sectors = total->ideal_sectors;
-        summary.lines = total->lines;
-        summary.useful_bytes = total->useful_bytes;
-    }
-    return summary;
-}
-
-Comparison timing_compare(const Timing *timing, const Timing *baseline) {
-    Comparison comparison = {.ratio = timing_gbps(timing) / timing_gbps(baseline),
-                             .uncertainty = hypot(fmax(timing->uncertainty, REPEATABILITY),
-                                                  fmax(baseline->uncertainty, REPEATABILITY))};
-    comparison.measurable = fabs(comparison.ratio - 1) > comparison.uncertainty;
-    return comparison;
-}
-
-Phrase comparison_phrase(Comparison comparison, const char *what) {
-    if (!comparison.measurable)
-        return phrase_format("no measurable difference from %s", what);
-    int decimals = comparison.ratio < 0.1 || fabs(comparison.ratio - 1) < 0.015 ? 3 : 2;
-    return phrase_format("%.*fx ±%.1f%% %s", decimals, comparison.ratio,
-                         100 * comparison.uncertainty, what);
 }

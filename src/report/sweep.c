@@ -49,6 +49,13 @@ bool sweep_add_axis(Sweep *sweep, int control, const int64_t *values, int count,
     return true;
 }
 
+bool sweep_list_points(Sweep *sweep, const Setting *settings, int count, Error *error) {
+    sweep->listed = settings;
+    sweep->point_count = count;
+    sweep->points = calloc((size_t)count, sizeof *sweep->points);
+    return sweep->points || error_no_memory(error);
+}
+
 int64_t sweep_value(const Sweep *sweep, int point, int axis) {
     for (int later = sweep->axis_count - 1; later > axis; later--)
         point /= sweep->axes[later].count;
@@ -56,7 +63,7 @@ int64_t sweep_value(const Sweep *sweep, int point, int axis) {
 }
 
 Setting sweep_setting(const Sweep *sweep, int point) {
-    Setting setting = sweep->base;
+    Setting setting = sweep->listed ? sweep->listed[point] : sweep->base;
     for (int axis = 0; axis < sweep->axis_count; axis++)
         control_set(&setting, sweep->axes[axis].control, sweep_value(sweep, point, axis));
     return setting;
@@ -86,10 +93,19 @@ static void begin_point(Sweep *sweep, Gpu *gpu) {
     Error error;
     Setting setting = sweep_setting(sweep, sweep->done);
     sweep->current = report_new(&setting, &sweep->hardware, sweep->exact, &error);
-    if (!sweep->current)
+    if (!sweep->current) {
         finish_point(sweep, &error);
-    else if (sweep->measures)
+        return;
+    }
+    sweep->current->options.profile = sweep->profile;
+    if (sweep->measures)
         report_measure(sweep->current, gpu);
+}
+
+/* A measured point needs a prediction only for its share of peak, where bytes are reused. */
+static bool analyse(const Sweep *sweep, Report *report) {
+    return report_count(report) ||
+           ((!sweep->measures || report_reuses_bytes(report)) && report_analyse(report));
 }
 
 static bool prepare_ahead(Sweep *sweep, Gpu *gpu) {
@@ -111,7 +127,7 @@ bool sweep_advance(Sweep *sweep, Gpu *gpu) {
         begin_point(sweep, gpu);
     else if (report->faulty || report->state == MEASURE_FAILED)
         finish_point(sweep, &report->error);
-    else if (prepare_ahead(sweep, gpu) || report_count(report) || report->faulty)
+    else if (prepare_ahead(sweep, gpu) || analyse(sweep, report) || report->faulty)
         return true;
     else if (report_awaits_gpu(report))
         return false;

@@ -20,6 +20,7 @@ typedef enum {
     GBPS,
     NOISE,
     PEAK_SHARE,
+    PREDICTED_GBPS,
     FIGURE_COUNT,
 } Figure;
 
@@ -44,7 +45,12 @@ static const struct {
     [GBPS] = {"gbps", "GB/s", word_figure},
     [NOISE] = {"noise", "noise", word_percent},
     [PEAK_SHARE] = {"peak_share", "of peak", word_percent},
+    [PREDICTED_GBPS] = {"predicted_gbps", "predicted GB/s", word_figure},
 };
+
+static bool is_measured(Figure figure) {
+    return figure >= TIME && figure <= PEAK_SHARE;
+}
 
 static double figure_of(const Summary *row, Figure figure) {
     const double figures[FIGURE_COUNT] = {
@@ -60,12 +66,14 @@ static double figure_of(const Summary *row, Figure figure) {
         timing_gbps(&row->timing),
         row->timing.launches > 1 ? row->timing.noise : NAN,
         row->peak_share,
+        row->measured ? NAN : summary_gbps(row),
     };
-    return (figure >= TIME ? row->measured : row->counted) ? figures[figure] : NAN;
+    return (is_measured(figure) ? row->measured : row->counted) ? figures[figure] : NAN;
 }
 
 static bool has_column(const Sweep *sweep, Figure figure, Format format) {
-    return format == FORMAT_CSV || (columns[figure].heading && (sweep->measures || figure < TIME));
+    return format == FORMAT_CSV ||
+           (columns[figure].heading && (figure < TIME || sweep->measures == is_measured(figure)));
 }
 
 static int axis_width(const Sweep *sweep, int index) {

@@ -1,133 +1,241 @@
-/* The sentence that explains a report. */
+/* What limits a launch and how we know, from its traffic: counted where possible, else predicted.
+ */
 #include "coalex/report.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <sys/param.h>
+#include <string.h>
 
-#define SHORT_LAUNCH_US 20
+#define NOTABLE 1.08      /* a ratio of traffic that is worth a word */
+#define SATURATED 0.85    /* of the DRAM peak */
+#define DISAGREEMENT 1.35 /* of measured and predicted time, either way */
 
-/* How the active lanes' addresses lie. */
 typedef struct {
-    int64_t lowest, highest;
-    int64_t spacing; /* from each lane to the next, or 0 if that varies */
-} Spread;
+    const Report *report;
+    const Prediction *prediction;
+    Traffic traffic;
+    double excess; /* sectors over the ideal */
+    Stage limit;
+} Evidence;
 
-static Spread spread_of(const Request *request) {
-    Spread spread = {.lowest = INT64_MAX};
-    int seen = 0;
-    int64_t previous = 0;
-    for (int lane = 0; lane < WARP_LANES; lane++) {
-        if (!request_has_lane(request, lane))
-            continue;
-        int64_t address = request->addresses[lane];
-        spread.lowest = MIN(spread.lowest, address);
-        spread.highest = MAX(spread.highest, address);
-        if (++seen > 1)
-            spread.spacing =
-                seen == 2 || address - previous == spread.spacing ? address - previous : 0;
-        previous = address;
-    }
-    return spread;
+/* "twice", "1.25 times" */
+static Word times(double ratio) {
+    if (fabs(ratio - 2) < 0.05)
+        return word_format("twice");
+    return word_format("%.*g times", ratio < 2 || ratio >= 99.5 ? 3 : 2, ratio);
 }
 
-static Phrase explain_ideal(const Report *report, Spread spread) {
-    const RequestCost *cost = &report->cost;
-    Word sectors = word_plural(cost->sectors, "sector");
-    if (cost_is_broadcast(cost, report->request.width))
+static double both_ways(const Traffic *traffic, Level level) {
+    return traffic->read[level] + traffic->written[level];
+}
+
+static bool any_load(const Launch *launch, bool (*holds)(const AccessForm *)) {
+    for (int i = 0; i < launch->pattern->access_count; i++)
+        if (launch->pattern->accesses[i].op == OP_LOAD && holds(&launch->forms[i]))
+            return true;
+    return false;
+}
+
+static bool bypasses_l1(const AccessForm *form) {
+    return cache_modes[form->cache].bypasses_l1;
+}
+
+static bool prefetches_lines(const AccessForm *form) {
+    return form->prefetch >= LINE_BYTES;
+}
+
+static bool has_unused_reads(const Evidence *evidence) {
+    return evidence->prediction->unused_dram_share > 0.1 && evidence->traffic.read[LEVEL_LANES] > 0;
+}
+
+static bool has_fills(const Evidence *evidence) {
+    return evidence->prediction->fill_bytes > 0.05 * both_ways(&evidence->traffic, LEVEL_DRAM);
+}
+
+/* Which cache keeps excess sectors from costing DRAM anything, or NULL. */
+static const char *absorber(const Evidence *evidence) {
+    const Traffic *traffic = &evidence->traffic;
+    if (evidence->excess < NOTABLE || has_unused_reads(evidence) || has_fills(evidence))
+        return NULL;
+    double in_l1 = both_ways(traffic, LEVEL_L1) - both_ways(traffic, LEVEL_L2);
+    double excess_bytes = both_ways(traffic, LEVEL_L1) * (1 - 1 / evidence->excess);
+    return in_l1 > excess_bytes / 2 ? "L1" : "L2";
+}
+
+static Phrase dram_limit(const Evidence *evidence) {
+    const Traffic *traffic = &evidence->traffic;
+    double read_over_used = 1 / (1 - fmin(evidence->prediction->unused_dram_share, 0.999));
+    if (has_fills(evidence))
         return phrase_format(
-            "All %d lanes share one address: a broadcast, which one sector serves.", cost->lanes);
-    if (cost->distinct_bytes < cost->useful_bytes)
-        return phrase_format("Lanes share addresses, so %s serve%s all %d.", sectors.text,
-                             cost->sectors == 1 ? "s" : "", cost->lanes);
-    if (cost->useful_bytes < cost->sectors * SECTOR_BYTES)
-        return phrase_format("%s use%s %d of the %d B fetched, but no request of this size can "
-                             "take fewer sectors.",
-                             word_plural(cost->lanes, "active lane").text,
-                             cost->lanes == 1 ? "s" : "", cost->useful_bytes,
-                             cost->sectors * SECTOR_BYTES);
-    if (cost->lines > howmany(cost->sectors, SECTORS_IN_LINE))
-        return phrase_format("Every byte of the %s is used, though they lie on %d lines.",
-                             sectors.text, cost->lines);
-    if (spread.spacing != report->request.width)
+            "Limited by DRAM, which moves %s the useful bytes: a sector that is only "
+            "partly written must be read first.",
+            times(both_ways(traffic, LEVEL_DRAM) / both_ways(traffic, LEVEL_LANES)).text);
+    if (!has_unused_reads(evidence))
+        return absorber(evidence)
+                   ? phrase_format("Limited by DRAM. Requests take %s the ideal sectors, but %s "
+                                   "absorbs the excess: DRAM moves each byte once.",
+                                   times(evidence->excess).text, absorber(evidence))
+                   : phrase_format("Limited by DRAM, and every byte that it moves is used.");
+    const char *cause = "lanes use only a part of each 32-byte sector";
+    if (traffic->read[LEVEL_DRAM] - evidence->prediction->fill_bytes >
+        NOTABLE * traffic->read[LEVEL_L2])
+        cause = any_load(evidence->report->launch, prefetches_lines)
+                    ? "the prefetch brings in lines that no lane asks for"
+                    : "it reads 64 bytes at a time, however few the lanes use";
+    return phrase_format("Limited by DRAM, which reads %s the bytes that are used: %s.",
+                         times(read_over_used).text, cause);
+}
+
+static Phrase l2_limit(const Evidence *evidence) {
+    const Prediction *prediction = evidence->prediction;
+    const Traffic *traffic = &evidence->traffic;
+    double sectors =
+        prediction->l2_read_sectors + prediction->l2_write_sectors + prediction->l2_atomic_sectors;
+    Word over_useful = times(both_ways(traffic, LEVEL_L2) / both_ways(traffic, LEVEL_LANES));
+    bool wasteful = both_ways(traffic, LEVEL_L2) > NOTABLE * both_ways(traffic, LEVEL_LANES);
+    if (prediction->l2_atomic_sectors > sectors / 3)
         return phrase_format(
-            "Lane order does not matter: the warp still fills %s and wastes nothing.",
-            sectors.text);
-    return phrase_format("Fully coalesced: %d lanes fill %s and waste nothing.", cost->lanes,
-                         sectors.text);
+            "Limited by L2, which carries out atomics sector by sector%s.",
+            evidence->excess > NOTABLE
+                ? word_format(": they take %s the ideal", times(evidence->excess).text).text
+                : "");
+    if (prediction->partial_sectors > 0.15 * sectors)
+        return phrase_format(
+            "Limited by L2: %s of the stored sectors reach it only partly written, and it "
+            "must merge each one.",
+            word_percent(round(100 * prediction->partial_sectors / prediction->l2_write_sectors) /
+                         100)
+                .text);
+    if (!wasteful)
+        return phrase_format("Limited by the path to L2, and every byte on it is used.");
+    if (any_load(evidence->report->launch, bypasses_l1) && !has_unused_reads(evidence))
+        return phrase_format(
+            "Limited by L2, which sends %s the useful bytes: with L1 bypassed, each "
+            "sector is fetched again for every use.",
+            over_useful.text);
+    return phrase_format(
+        "Limited by L2, which moves %s the useful bytes: requests use only a part of "
+        "their sectors.",
+        over_useful.text);
 }
 
-static Phrase explain_excess(const Report *report, Spread spread) {
-    const RequestCost *cost = &report->cost;
-    const AccessForm *form = &report->launch->forms[report->position.access];
-    Phrase cause = phrase_format("Lanes are scattered");
-    if (spread.highest + form->width - spread.lowest == cost->distinct_bytes)
-        cause = phrase_format("The warp starts %d B into a sector",
-                              (int)(spread.lowest % SECTOR_BYTES));
-    else if (form->pieces > 1 && llabs(spread.spacing) == form->size)
-        cause = phrase_format("A %d B struct takes %d instructions", form->size, form->pieces);
-    else if (spread.spacing != 0)
-        cause =
-            phrase_format("Lanes lie %s B apart", word_count((double)llabs(spread.spacing)).text);
-    phrase_append(&cause, ": %d sectors where %d would do", cost->sectors, cost->ideal_sectors);
-    return cause;
+static Phrase l1_limit(const Evidence *evidence) {
+    const Tally *total = &evidence->report->census->total;
+    double passes = evidence->prediction->wavefronts / total->requests;
+    if (passes > 1.5 && evidence->excess > NOTABLE)
+        return phrase_format(
+            "Limited by L1: a request touches %s lines on average, and takes %s passes "
+            "through it.",
+            word_format("%.3g", total->lines / total->requests).text,
+            word_format("%.3g", passes).text);
+    return phrase_format(
+        "Limited by the number of requests, of which L1 takes one at a time%s.",
+        total->useful_bytes / total->requests < LINE_BYTES ? ": wider ones would help" : "");
 }
 
-/* What becomes of the bytes that the request moves and does not use. */
-static const char *fate_of_excess(const Report *report) {
-    const RequestCost *cost = &report->cost;
-    const AccessForm *form = &report->launch->forms[report->position.access];
-    int wasted = cost->sectors * SECTOR_BYTES - cost->distinct_bytes;
-    bool loads = report->request.op == OP_LOAD;
-    if (2 * report_reuse(report, OVERLAY_INSTRUCTIONS).wasted_bytes_used >= wasted)
-        return !loads ? ". Its other instructions write the rest, but each goes to L2 on its own."
-               : cache_modes[form->cache].bypasses_l1
-                   ? ". Its other instructions use the rest, and without L1 fetch it again."
-                   : ". Its other instructions use the rest, which L1 can keep for them.";
-    if (2 * report_reuse(report, OVERLAY_WARPS).wasted_bytes_used >= wasted)
-        return loads ? ". Nearby warps use the rest, so caches can hide the excess."
-                     : ". Nearby warps write the rest, and L2 has to merge the parts.";
-    return loads ? ", and no nearby request uses the rest."
-                 : ". A partly written sector costs more than a partly read one.";
+static Phrase latency_limit(const Evidence *evidence) {
+    const Prediction *prediction = evidence->prediction;
+    int multiprocessors = evidence->report->profile.hardware.multiprocessors;
+    Phrase verdict =
+        phrase_format("Too few bytes in flight: %s, where %s would hide the latency",
+                      word_bytes(prediction->bytes_in_flight).text,
+                      word_bytes(fmax(prediction->bytes_needed, prediction->bytes_in_flight)).text);
+    if (prediction->busy_multiprocessors < multiprocessors)
+        phrase_append(&verdict, ", and only %.0f of %d SMs have work",
+                      prediction->busy_multiprocessors, multiprocessors);
+    phrase_append(&verdict, ".");
+    return verdict;
 }
 
-static Phrase caveat(const Report *report) {
-    bool timed = report->state == MEASURE_TIMED;
-    if (timed && report->timing.spilled_bytes > 0)
+static Phrase launch_limit(const Evidence *evidence) {
+    const Prediction *prediction = evidence->prediction;
+    return phrase_format("Limited by block launch, not memory: %s at %.2g ns each.",
+                         word_plural(prediction->blocks, "block").text,
+                         1e3 * prediction->stage_us[STAGE_LAUNCH] / prediction->blocks);
+}
+
+static Phrase short_limit(const Evidence *evidence) {
+    return phrase_format("Too short to time memory: any launch takes %s.",
+                         word_duration(evidence->prediction->stage_us[STAGE_SHORT]).text);
+}
+
+static Phrase (*const limits[STAGE_COUNT])(const Evidence *) = {
+    [STAGE_DRAM] = dram_limit,       [STAGE_L2] = l2_limit,         [STAGE_L1] = l1_limit,
+    [STAGE_LATENCY] = latency_limit, [STAGE_LAUNCH] = launch_limit, [STAGE_SHORT] = short_limit,
+};
+
+/* The gravest reason to distrust the measurement or the model. */
+static Phrase doubt(const Report *report) {
+    const Timing *timing = &report->timing;
+    if (report->state != MEASURE_TIMED)
+        return (Phrase){0};
+    if (timing->stalls >= 2 || 4 * timing->stalls > timing->launches)
+        return phrase_format(" Other work shares this GPU: it held up %d of %d launches.",
+                             timing->stalls, timing->launches);
+    if (report_counters_agree(report) == AGREEMENT_NO)
+        return phrase_format(" The counters disagree with the model: %s sectors, not %s.",
+                             word_count(report->counters.total.sectors).text,
+                             word_count(report->census->total.sectors).text);
+    if (timing->spilled_bytes > 0)
         return phrase_format(" Registers spill (%d B a thread), which slows the kernel.",
-                             report->timing.spilled_bytes);
-    if (timed && report->timing.time_us < SHORT_LAUNCH_US)
-        return phrase_format(" The launch is too short to load the GPU.");
-    if (report->generated && report->sizing.squeezed)
-        return phrase_format(" Little GPU memory is free, so the data spans only %s.",
-                             word_bytes((double)report->sizing.span_bytes).text);
-    bool wants_dram =
-        !report->generated || report->setting.knobs.value[KNOB_FOOTPRINT] == HOME_DRAM;
-    if (wants_dram && report_home(report) != HOME_DRAM && (timed || report->generated))
-        return phrase_format(" What is touched fits in cache, so this does not time DRAM.");
+                             timing->spilled_bytes);
+    double ratio = timing->time_us / report->prediction->time_us;
+    if (!report->options.profile && (ratio > DISAGREEMENT || ratio < 1 / DISAGREEMENT))
+        return phrase_format(" The model disagrees: it expected %s%s.",
+                             word_duration(report->prediction->time_us).text,
+                             report->profile.calibrated ? "" : "; run coalex calibrate");
     return (Phrase){0};
 }
 
-/* The request on show can be the only good one. */
-static Phrase others(const Report *report) {
-    const Tally *total = report->census ? &report->census->total : NULL;
-    double excess = total ? 1 - total->ideal_sectors / total->sectors : 0;
-    if (report->cost.sectors > report->cost.ideal_sectors || !(excess > 0.01))
-        return (Phrase){0};
-    return phrase_format(" Other requests do worse: %s of the launch's sectors are excess.",
-                         word_percent(excess).text);
+/* What else a reader should know about a launch that is limited as it seems. */
+static Phrase remark(const Evidence *evidence) {
+    const Report *report = evidence->report;
+    const Prediction *prediction = evidence->prediction;
+    bool wants_dram =
+        !report->generated || report->setting.knobs.value[KNOB_FOOTPRINT] == HOME_DRAM;
+    bool memory_bound = evidence->limit <= STAGE_L1;
+    if (report->generated && report->sizing.squeezed)
+        return phrase_format(" Little GPU memory is free, so the data spans only %s.",
+                             word_bytes((double)report->sizing.span_bytes).text);
+    if (evidence->limit != STAGE_SHORT &&
+        prediction->time_us < 5 * prediction->stage_us[STAGE_SHORT])
+        return phrase_format(" The launch is too short to load the GPU.");
+    if (prediction->fits_l2 && wants_dram)
+        return phrase_format(" The data fits in L2, so DRAM is idle.");
+    const char *cache = evidence->limit == STAGE_DRAM ? NULL : absorber(evidence);
+    if (cache && (!memory_bound || strcmp(cache, "L1") == 0))
+        return phrase_format(" %s absorbs the excess sectors.", cache);
+    if (!memory_bound && evidence->excess > NOTABLE)
+        return phrase_format(" That hides the cost of %s the ideal sectors.",
+                             times(evidence->excess).text);
+    return (Phrase){0};
+}
+
+/* The clock overrules the model: a saturated DRAM is the limit, and a stage that would take
+ * longer than the whole launch did is not. */
+static Stage limit_of(const Report *report, const Traffic *traffic) {
+    const double *stage_us = report->prediction->stage_us;
+    Stage limit = report->prediction->limit;
+    if (report->state != MEASURE_TIMED || report->options.profile)
+        return limit;
+    double time_us = report->timing.time_us;
+    if (both_ways(traffic, LEVEL_DRAM) / time_us / 1e3 >= SATURATED * report->hardware.peak_gbps)
+        return STAGE_DRAM;
+    for (Stage stage = 0; stage < STAGE_COUNT && stage_us[limit] > 1.15 * time_us; stage++)
+        if (fabs(stage_us[stage] / time_us - 1) < 0.15)
+            limit = stage;
+    return limit;
 }
 
 Phrase report_verdict(const Report *report) {
-    Spread spread = spread_of(&report->request);
-    Phrase verdict = phrase_format("No lane of this warp is active here, so it makes no request.");
-    if (report->cost.sectors > report->cost.ideal_sectors) {
-        verdict = explain_excess(report, spread);
-        phrase_append(&verdict, "%s", fate_of_excess(report));
-    } else if (report->cost.lanes > 0) {
-        verdict = explain_ideal(report, spread);
-    }
-    phrase_append(&verdict, "%s%s", others(report).text, caveat(report).text);
-    return verdict;
+    if (!report->prediction)
+        return (Phrase){0};
+    const Tally *total = &report->census->total;
+    if (total->requests == 0)
+        return phrase_format("No lane is active in any access.");
+    Evidence evidence = {report, report->prediction, report_traffic(report),
+                         total->sectors / total->ideal_sectors, STAGE_DRAM};
+    evidence.limit = limit_of(report, &evidence.traffic);
+    Phrase second = doubt(report);
+    return phrase_format("%s%s", limits[evidence.limit](&evidence).text,
+                         *second.text ? second.text : remark(&evidence).text);
 }

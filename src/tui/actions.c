@@ -49,6 +49,7 @@ static void measure_again(Explorer *explorer, int unused) {
 /* The argument is the Move plus one, negative to go back. */
 static void move(Explorer *explorer, int argument) {
     int direction = argument > 0 ? 1 : -1;
+    explorer->has_moved = true;
     if (!report_move(explorer->report, (Move)(argument * direction - 1), direction,
                      &explorer->error))
         explorer_fail(explorer);
@@ -62,6 +63,7 @@ static void move_lane(Explorer *explorer, int direction) {
 static void show_worst(Explorer *explorer, int unused) {
     (void)unused;
     Report *report = explorer->report;
+    explorer->has_moved = true;
     if (!report_count_all(report, &explorer->error) ||
         !report_show(report, report->census->total.worst, &explorer->error))
         explorer_fail(explorer);
@@ -73,6 +75,7 @@ static void show_worst(Explorer *explorer, int unused) {
 static void show_first(Explorer *explorer, int unused) {
     (void)unused;
     Position first;
+    explorer->has_moved = false;
     if (!position_first(explorer->report->evaluator, &first, &explorer->error) ||
         !report_show(explorer->report, first, &explorer->error))
         explorer_fail(explorer);
@@ -91,6 +94,26 @@ static void cycle_pane(Explorer *explorer, int direction) {
     while (!pane_available(&screen, explorer->pane));
 }
 
+/* From the GPU's own rules, through the others from the oldest on, and back. */
+static void cycle_generation(Explorer *explorer, int unused) {
+    (void)unused;
+    Generation own = generation_of(explorer->hardware.arch);
+    const GenerationInfo *now = explorer->options.report.generation;
+    Generation next = now ? (Generation)(now - generations) + 1 : 0;
+    next += next == own;
+    const GenerationInfo *chosen = next < GENERATION_COUNT ? &generations[next] : NULL;
+    explorer->options.report.generation = explorer->report->options.generation = chosen;
+    if (explorer->pinned)
+        explorer->pinned->options.generation = chosen;
+}
+
+static void toggle_counters(Explorer *explorer, int unused) {
+    bool on = explorer->options.report.counters = !explorer->options.report.counters;
+    measure_again(explorer, unused);
+    explorer_notify(explorer,
+                    on ? "Counters are on; the traffic view (v) shows them." : "Counters are off.");
+}
+
 static void compare(Explorer *explorer, int unused) {
     (void)unused;
     if (explorer->pinned)
@@ -103,7 +126,7 @@ static void compare(Explorer *explorer, int unused) {
 static void cancel(Explorer *explorer, int unused) {
     (void)unused;
     bool sweeping = explorer->sweep && !sweep_finished(explorer->sweep);
-    if (sweeping || report_awaits_gpu(explorer->report)) {
+    if (sweeping || report_awaits_timing(explorer->report)) {
         explorer_pause(explorer);
         if (sweeping)
             explorer->sweep->stopped = true;
@@ -163,6 +186,10 @@ static const Action actions[] = {
     {"p P", "pin, show both grids", explorer_pin, 0, {'p'}, {0}},
     {"", NULL, compare, 0, {'P'}, {0}},
     {"S", "sweep; a 2nd knob: heat map", explorer_sweep, 0, {'S'}, {0}},
+    {NULL, "Find out why", NULL, 0, {0}, {0}},
+    {"X", "try the fixes", fixes_try, 0, {'X'}, {0}},
+    {"G", "older GPUs' rules", cycle_generation, 0, {'G'}, {0}},
+    {"C", "hardware counters on, off", toggle_counters, 0, {'C'}, {0}},
     {NULL, "Ask and post", NULL, 0, {0}, {0}},
     {":", "type or paste an index", ask_index, 0, {':'}, {0}},
     {"g", "gallery of questions", gallery_open, 0, {'g'}, {0}},
@@ -204,6 +231,13 @@ void actions_press(Explorer *explorer, int key) {
 void help_open(Explorer *explorer, int unused) {
     (void)unused;
     explorer->list = (List){.title = "Help", .rows = explorer->list_rows, .selected = NONE};
+    const Report *report = explorer->report;
+    if (explorer->has_no_gpu || report->counters_state == COUNTERS_MISSING) {
+        snprintf(explorer->list_detail, sizeof explorer->list_detail, "%s: %s.",
+                 explorer->has_no_gpu ? "Nothing is measured" : "No counters",
+                 explorer->has_no_gpu ? explorer->no_gpu.message : report->no_counters.message);
+        explorer->list.detail = explorer->list_detail;
+    }
     list_add(explorer, "", "Select a knob");
     for (int knob = 0; knob < KNOB_COUNT; knob++)
         list_add(explorer, word_format("%c", knob_table[knob].key).text, knob_table[knob].help);

@@ -11,18 +11,18 @@ static Report *measuring(const Explorer *explorer) {
     return explorer->pinned && report_awaits_gpu(explorer->pinned) ? explorer->pinned : NULL;
 }
 
-static void stop_waiting(Report *report) {
-    if (report && report->state == MEASURE_WAITING)
-        report->state = MEASURE_UNASKED;
-    if (report)
-        report->timing.settled = true;
+/* The one that may use the GPU when no report needs it. */
+static Sweep *active_sweep(const Explorer *explorer) {
+    bool tries = explorer->trial && !sweep_finished(explorer->trial->sweep);
+    return tries ? explorer->trial->sweep : explorer->sweep;
 }
 
 static void drop_requests(Explorer *explorer) {
-    stop_waiting(explorer->report);
-    stop_waiting(explorer->pinned);
-    if (explorer->sweep)
-        sweep_interrupt(explorer->sweep);
+    report_stop_waiting(explorer->report);
+    if (explorer->pinned)
+        report_stop_waiting(explorer->pinned);
+    if (active_sweep(explorer))
+        sweep_interrupt(active_sweep(explorer));
 }
 
 void explorer_pause(Explorer *explorer) {
@@ -47,6 +47,8 @@ static void start_sweep(Explorer *explorer, const int *controls, int count) {
         gpu_cancel(explorer->gpu);
     sweep_free(explorer->sweep);
     explorer->sweep = sweep_new(setting, &explorer->hardware, !explorer->has_no_gpu, false);
+    if (explorer->sweep)
+        explorer->sweep->profile = explorer->options.report.profile;
     bool started = explorer->sweep || error_no_memory(&explorer->error);
     for (int i = 0; i < count && started; i++) {
         int64_t values[SWEEP_VALUES];
@@ -63,6 +65,7 @@ static void start_sweep(Explorer *explorer, const int *controls, int count) {
 
 void explorer_sweep(Explorer *explorer, int unused) {
     (void)unused;
+    fixes_close(explorer);
     const Sweep *sweep = explorer->sweep;
     int controls[2] = {explorer->control}, count = 1;
     bool repeats = sweep && sweep->axis_count == 1 && sweep->axes[0].control == explorer->control;
@@ -108,11 +111,12 @@ void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
         explorer->has_no_gpu = true;
         explorer->no_gpu = event->error;
         drop_requests(explorer);
+        fixes_close(explorer);
         explorer_follow_with_sweep(explorer);
     } else if (measuring(explorer)) {
         report_note_event(measuring(explorer), explorer->gpu, event);
-    } else if (explorer->sweep) {
-        sweep_note_event(explorer->sweep, explorer->gpu, event);
+    } else if (active_sweep(explorer)) {
+        sweep_note_event(active_sweep(explorer), explorer->gpu, event);
     }
 }
 
@@ -133,9 +137,9 @@ static bool prepare_neighbour(Explorer *explorer) {
 }
 
 static bool count(Report *report, bool *redraw) {
-    if (!report || report->census || report->faulty)
+    if (!report || report->prediction || report->faulty)
         return false;
-    *redraw |= !report_count(report);
+    *redraw |= !report_analyse(report);
     return true;
 }
 
@@ -150,7 +154,7 @@ bool explorer_work(Explorer *explorer, bool *redraw) {
         measure(explorer, explorer->pinned);
         return true;
     }
-    Sweep *sweep = explorer->sweep;
+    Sweep *sweep = active_sweep(explorer);
     int done = sweep ? sweep->done : 0;
     bool advanced = sweep && sweep_advance(sweep, explorer->gpu);
     *redraw |= sweep && sweep->done != done;

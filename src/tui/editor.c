@@ -60,6 +60,8 @@ static bool load_draft(Explorer *explorer, const char *original) {
         text && !unchanged ? pattern_parse(text, current->directory, &explorer->error) : NULL;
     free(text);
     explorer->draft_unsaved |= !unchanged;
+    if (pattern)
+        pattern->label = word_format("edit %d", ++explorer->edits);
     if (pattern && current->origin && !pattern_is_built_in(current))
         snprintf(explorer->save_name, sizeof explorer->save_name, "%s", current->origin);
     return unchanged ||

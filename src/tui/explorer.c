@@ -22,6 +22,13 @@ bool explorer_fail(Explorer *explorer) {
     return false;
 }
 
+Report *explorer_new_report(Explorer *explorer, const Setting *setting) {
+    Report *report = report_new(setting, &explorer->hardware, false, &explorer->error);
+    if (report)
+        report->options = explorer->options.report;
+    return report;
+}
+
 /* Settings that a held key only passed through leave no row. */
 static void remember(Explorer *explorer, const Report *report) {
     Outcome outcome = {report->setting, report_summary(report)};
@@ -48,6 +55,8 @@ static void replace_report(Explorer *explorer, Report *report) {
         report_free(old);
     explorer->report = report;
     explorer->neighbours_prepared = 0;
+    explorer->has_moved = false;
+    fixes_close(explorer);
     if (!setting_has_control(&report->setting, explorer->control))
         explorer->control = setting_controls(&report->setting).ids[0];
     explorer_follow_with_sweep(explorer);
@@ -65,7 +74,7 @@ static void record_step(Explorer *explorer, const Setting *setting) {
 }
 
 bool explorer_choose(Explorer *explorer, const Setting *setting) {
-    Report *report = report_new(setting, &explorer->hardware, false, &explorer->error);
+    Report *report = explorer_new_report(explorer, setting);
     if (!report)
         return explorer_fail(explorer);
     if (!explorer->report || !setting_equal(setting, &explorer->report->setting))
@@ -94,8 +103,7 @@ Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern) {
 bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting) {
     OwnedPattern *owned = malloc(sizeof *owned);
     setting.pattern = pattern;
-    Report *report =
-        owned ? report_new(&setting, &explorer->hardware, false, &explorer->error) : NULL;
+    Report *report = owned ? explorer_new_report(explorer, &setting) : NULL;
     if (!report || !explorer_vet(report, &explorer->error)) {
         if (!owned)
             error_no_memory(&explorer->error);
@@ -118,8 +126,7 @@ void explorer_travel(Explorer *explorer, int direction) {
         explorer_notify(explorer, "Nothing to %s.", direction < 0 ? "undo" : "redo");
         return;
     }
-    Report *report =
-        report_new(&explorer->history[step], &explorer->hardware, false, &explorer->error);
+    Report *report = explorer_new_report(explorer, &explorer->history[step]);
     if (!report) {
         explorer_fail(explorer);
         return;
@@ -146,7 +153,10 @@ static const char *footer_keys(const Explorer *explorer) {
     if (explorer->list.count > 0)
         return explorer->list.selected == NONE ? "Up/Down scroll  Esc close  q close"
                                                : "Up/Down choose  Enter open  Esc close";
-    return "Up/Down change  Left/Right knob  = type  v view  p pin  S sweep  w warp  "
+    if (explorer->trial && explorer->pane == PANE_FIXES)
+        return "Up/Down choose  Enter adopt  Esc close  ? help  q quit";
+    return "Up/Down change  Left/Right knob  = type  v view  X fix  p pin  S sweep  G older GPUs  "
+           "w warp  "
            "n instruction  : index  g gallery  u undo  y copy  ? help  q quit";
 }
 
@@ -159,6 +169,9 @@ Screen explorer_screen(const Explorer *explorer, PromptLine *line) {
         .recent = explorer->recent,
         .recent_count = explorer->recent_count,
         .sweep = explorer->preview ? NULL : explorer->sweep,
+        .trial = explorer->preview ? NULL : explorer->trial,
+        .trial_place = explorer->trial_place,
+        .has_moved = explorer->has_moved,
         .no_gpu = explorer->has_no_gpu ? &explorer->no_gpu : NULL,
         .device = explorer->options.device,
         .control = explorer->control,

@@ -42,6 +42,8 @@ struct Explorer {
     Report *report;
     Report *pinned;
     Sweep *sweep;
+    FixTrial *trial; /* of the current setting; the sweep waits while it runs */
+    int trial_place;
     int neighbours_prepared;
 
     /* A typed index that is on show but not yet accepted. */
@@ -57,6 +59,7 @@ struct Explorer {
     int control, lane;
     PaneId pane;
     Overlay overlay;
+    bool has_moved;
     bool has_error;
     Error error;
     Phrase notice;
@@ -68,10 +71,13 @@ struct Explorer {
     char draft_path[PATH_MAX]; /* the file that the editor gets, or empty */
     bool draft_rejected;       /* it holds text that could not be loaded */
     bool draft_unsaved;
+    int edits;
     char save_name[256]; /* of the file that the edited pattern came from */
     bool pasting, quitting;
 };
 
+/* With the explorer's options. NULL with explorer->error set. */
+Report *explorer_new_report(Explorer *explorer, const Setting *setting);
 /* Shows and measures a setting, as a step that can be undone. On failure nothing changes but the
  * error on screen. */
 bool explorer_choose(Explorer *explorer, const Setting *setting);
@@ -98,6 +104,11 @@ void explorer_measure(Explorer *explorer);
 void explorer_note_event(Explorer *explorer, const GpuEvent *event);
 /* One slice of background work. Returns whether more remains; sets *redraw if it shows. */
 bool explorer_work(Explorer *explorer, bool *redraw);
+
+void fixes_try(Explorer *explorer, int unused);
+void fixes_close(Explorer *explorer);
+/* Returns whether the list of fixes took the key. */
+bool fixes_press(Explorer *explorer, int key);
 
 void actions_press(Explorer *explorer, int key);
 void help_open(Explorer *explorer, int unused);

@@ -28,7 +28,7 @@ static void press(Explorer *explorer, int key) {
         prompt_press(explorer, key);
     } else if (explorer->list.count > 0) {
         list_press(explorer, key);
-    } else {
+    } else if (!fixes_press(explorer, key)) {
         actions_press(explorer, key);
     }
 }
@@ -75,6 +75,7 @@ static void release(Explorer *explorer) {
     else if (*explorer->draft_path)
         unlink(explorer->draft_path);
     drop_preview(explorer);
+    fixes_close(explorer);
     sweep_free(explorer->sweep);
     if (explorer->pinned != explorer->report)
         report_free(explorer->pinned);
@@ -94,7 +95,7 @@ bool tui_run(const Setting *setting, Gpu *gpu, TuiOptions options, int *signal, 
         return error_no_memory(error);
     explorer->options = options;
     explorer->gpu = gpu;
-    explorer->hardware = nominal_hardware;
+    explorer->hardware = options.hardware;
     explorer->control = setting->pattern ? setting_controls(setting).ids[0] : KNOB_STRIDE;
     explorer->lane = NONE;
     explorer->history = calloc(UNDO_STEPS, sizeof *explorer->history);

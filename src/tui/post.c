@@ -2,8 +2,10 @@
 #include "coalex/save.h"
 #include "explorer.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef bool Writer(FILE *out, Explorer *explorer, Format format);
 
@@ -62,12 +64,23 @@ static char *compose(Explorer *explorer, Writer *write, Format format) {
     return NULL;
 }
 
+static bool is_in_folder(const char *path, const char *folder) {
+    struct stat own, other;
+    char *copy = strdupa(path);
+    return stat(dirname(copy), &own) == 0 && stat(folder, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
 static bool save_as_typed(Explorer *explorer, Writer *write, Format format) {
     Prompt *prompt = &explorer->prompt;
     const char *home = strncmp(prompt->text, "~/", 2) == 0 ? getenv("HOME") : NULL;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s%s", home ? home : "", prompt->text + (home != NULL));
     char *text = compose(explorer, write, format);
+    const Pattern *pattern = explorer->report->launch->pattern;
+    if (text && write == write_pattern && pattern->table_count > 0 &&
+        !is_in_folder(path, pattern->directory))
+        text = text_with_table_paths(text, pattern, &explorer->error);
     bool saved =
         text && save_text(path, text, prompt->confirmed, &prompt->confirmed, &explorer->error);
     free(text);
@@ -99,7 +112,7 @@ static bool accept_export(Explorer *explorer) {
         if (length >= ending && strcasecmp(name + length - ending, kinds[i].ending) == 0)
             return save_as_typed(explorer, kinds[i].write, kinds[i].format);
     }
-    error_input(&explorer->error, "%s", explorer->prompt.hint.text);
+    error_input(&explorer->error, "No such format. %s", explorer->prompt.hint.text);
     return explorer_fail(explorer);
 }
 

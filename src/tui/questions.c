@@ -46,6 +46,11 @@ static Pattern *typed_pattern(Explorer *explorer, Setting *setting) {
                            explorer->prompt.text, &explorer->error);
     *setting = report->generated ? explorer_setting_for(explorer, pattern) : report->setting;
     setting->pattern = pattern;
+    if (pattern) {
+        const Access *access = &pattern->accesses[report->generated ? 0 : report->position.access];
+        pattern->label = word_format("[%.*s]", access->index_to - access->index_from,
+                                     pattern->text + access->index_from);
+    }
     return pattern;
 }
 
@@ -57,8 +62,7 @@ static void preview_index(Explorer *explorer) {
     }
     Setting setting;
     Pattern *pattern = typed_pattern(explorer, &setting);
-    Report *preview =
-        pattern ? report_new(&setting, &explorer->hardware, false, &explorer->error) : NULL;
+    Report *preview = pattern ? explorer_new_report(explorer, &setting) : NULL;
     if (!preview) {
         pattern_free(pattern);
         explorer_fail(explorer);

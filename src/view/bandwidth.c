@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 Word timing_words(const Timing *timing) {
@@ -14,10 +15,22 @@ Word timing_words(const Timing *timing) {
 
 Word peak_words(const Report *report) {
     double share = report_peak_share(report);
+    if (!isnan(share) && report_reuses_bytes(report))
+        return word_format("DRAM at %.0f%% (%s)", 100 * share,
+                           report_traffic(report).counted[LEVEL_DRAM] ? "counted" : "model");
     if (!isnan(share))
         return word_format("%s of peak", word_percent(share).text);
     Home home = report_home(report);
     return word_format("%s", home == HOME_DRAM ? "" : home == HOME_L2 ? "from L2" : "from L1");
+}
+
+Word prediction_words(const Report *report) {
+    return word_format("%s GB/s in %s", word_figure(report_predicted_gbps(report)).text,
+                       word_duration(report->prediction->time_us).text);
+}
+
+Phrase sentence_of(const char *text) {
+    return phrase_format("%c%s.", toupper((unsigned char)*text), text + (*text != '\0'));
 }
 
 static const Timing *previous_timing(const Screen *screen) {
@@ -51,6 +64,9 @@ static void draw_details(Canvas canvas, const Report *report) {
                      word_figure(timing_gbps(&report->timing) * census->total.sectors *
                                  SECTOR_BYTES / census->total.useful_bytes)
                          .text);
+    if (report->prediction)
+        canvas_print(canvas, 1, y++, ROLE_DIM, "useful   %6s GB/s  predicted",
+                     word_figure(report_predicted_gbps(report)).text);
     canvas_print(canvas, 1, y, ROLE_DIM, "peak     %6s GB/s  DRAM, in theory",
                  word_figure(report->hardware.peak_gbps).text);
 }
@@ -58,6 +74,8 @@ static void draw_details(Canvas canvas, const Report *report) {
 static void draw_measured(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
     Phrase title = phrase_format("Measured %s", timing_words(&report->timing).text);
+    if (report_shows_other_generation(report))
+        phrase_append(&title, " on cc %.1f", report->hardware.arch / 10.0);
     if (canvas.height < 5 && canvas.width >= 48 && *peak_words(report).text)
         phrase_append(&title, ", %s", peak_words(report).text);
     if (canvas.height < 5 && screen->pinned && canvas.width >= GRID_WIDTH)
@@ -82,32 +100,58 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         draw_details(canvas_part(body, 0, 6, body.width, body.height), report);
 }
 
+static void draw_predicted(Canvas canvas, const Screen *screen, const char *status) {
+    const Report *report = screen->report;
+    if (!report->prediction) {
+        canvas_heading(canvas, ROLE_DIM, status);
+        return;
+    }
+    Word gbps = word_figure(report_predicted_gbps(report));
+    Phrase title = phrase_format("%s; predicted %s GB/s", status, gbps.text);
+    if (canvas.height < 5)
+        phrase_append(&title, " for %s", report_predicted_gpu(report).text);
+    Canvas body = canvas_heading(canvas, ROLE_PREDICTED, title.text);
+    if (canvas.height < 5)
+        return;
+    int x = 1 + MAX(draw_large_number(body, 1, ROLE_PREDICTED, gbps.text), 17);
+    canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s,",
+                 word_duration(report->prediction->time_us).text);
+    canvas_print(body, x, 1, ROLE_STRONG, "predicted for");
+    canvas_print(body, x, 2, ROLE_TEXT, "%s", report_predicted_gpu(report).text);
+    if (!screen->no_gpu)
+        return;
+    Phrase cause = sentence_of(screen->no_gpu->message);
+    if (body.height < 9)
+        cause = phrase_format("%.*s; ? says more.", (int)strcspn(cause.text, ":("), cause.text);
+    canvas_wrap(canvas_part(body, 1, 4, body.width - 2, body.height), ROLE_WASTED, cause.text);
+}
+
 static void draw_waiting(Canvas canvas, const Screen *screen) {
     const Timing *stale = previous_timing(screen);
-    bool asked = screen->report->state == MEASURE_WAITING;
-    Canvas body = canvas_heading(canvas, ROLE_DIM, asked ? "Measuring" : "Not measured yet");
-    if (stale && body.height >= 3) {
+    const char *status = screen->report->state == MEASURE_WAITING ? "Measuring" : "Not measured";
+    draw_predicted(canvas, screen, status);
+    Canvas body = canvas_part(canvas, 0, 1, canvas.width, canvas.height);
+    if (!screen->report->prediction && stale && body.height >= 3) {
         int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text);
         canvas_print(body, 1 + MAX(x, 17), 0, ROLE_DIM, "GB/s, stale");
     } else if (!*screen->report->hardware.name) {
-        canvas_print(body, 1, 0, ROLE_DIM, "Starting the GPU.");
+        canvas_print(body, 1, 4, ROLE_DIM, "Starting the GPU.");
     }
 }
 
-static void draw_problem(Canvas canvas, const char *title, const Error *problem) {
-    Phrase message = phrase_format("%s.", problem->message);
-    message.text[0] = (char)toupper((unsigned char)message.text[0]);
+void draw_problem(Canvas canvas, const char *title, const Error *problem) {
     Canvas body = canvas_heading(canvas, ROLE_WASTED, title);
     if (problem->place.line == 0)
-        canvas_wrap(canvas_part(body, 1, 0, body.width - 2, body.height), ROLE_TEXT, message.text);
+        canvas_wrap(canvas_part(body, 1, 0, body.width - 1, body.height), ROLE_TEXT,
+                    sentence_of(problem->message).text);
 }
 
 void draw_bandwidth(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
-    if (screen->no_gpu)
-        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
-    else if (report->state == MEASURE_FAILED || report->faulty)
+    if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
         draw_problem(canvas, "Not measured", &report->error);
+    else if (screen->no_gpu)
+        draw_predicted(canvas, screen, "Not measured");
     else if (report->state == MEASURE_TIMED)
         draw_measured(canvas, screen);
     else

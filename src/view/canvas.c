@@ -18,6 +18,7 @@ const RoleStyle role_styles[ROLE_COUNT] = {
     [ROLE_REUSED] = {30, 2, "#008787", false, false},
     [ROLE_CURSOR] = {163, 5, "#d700af", true, false},
     [ROLE_MEASURED] = {28, 2, "#008700", true, false},
+    [ROLE_PREDICTED] = {98, 5, "#875fd7", false, false},
     [ROLE_ERROR] = {160, 1, "#d70000", true, false},
     [ROLE_HEAT] = {160, 1, "#d70000", false, true},
     {166, 1, "#d75f00", false, true},
@@ -153,7 +154,7 @@ Canvas canvas_heading(Canvas canvas, Role role, const char *title) {
 }
 
 wchar_t glyph_in_ascii(wchar_t glyph) {
-    static const wchar_t fancy[] = L"█▓▒░·│─▌▐■▄▀»«±", plain[] = L"#@+-.|-[]o,'><~";
+    static const wchar_t fancy[] = L"█▓▒░·│─▌▐■▄▀»≈±├┤", plain[] = L"#@+-.|-[]o,'>~~[]";
     const wchar_t *found = glyph > 0x7F ? wcschr(fancy, glyph) : NULL;
     return found ? plain[found - fancy] : glyph > 0x7F || glyph == 0 ? '?' : glyph;
 }

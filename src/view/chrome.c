@@ -14,7 +14,7 @@ void draw_header(Canvas canvas, const Screen *screen) {
     const char *title = report->generated ? "" : report->launch->pattern->title;
     Word facts[] = {
         report_footprint(report),
-        word_format("GPU %d: %s", screen->device, gpu + (strncmp(gpu, "NVIDIA ", 7) ? 0 : 7))};
+        word_format("GPU %d: %s", screen->device, hardware_short_name(&report->hardware).text)};
     for (int i = 0; i < (*gpu ? 2 : 1); i++)
         if (end - 2 - text_width(facts[i].text) > x + MIN(text_width(title), i ? 200 : 44))
             end = canvas_print_right(canvas, end - 2, 0, ROLE_DIM, facts[i].text);
@@ -61,14 +61,30 @@ static int write_urgent_message(Canvas canvas, const Screen *screen) {
     return screen->prompt ? canvas_wrap(canvas, ROLE_DIM, screen->prompt->hint) : 0;
 }
 
-int urgent_message_rows(const Screen *screen, int width) {
-    return write_urgent_message((Canvas){.width = width - 2}, screen);
+/* In few rows, the request's sentence shows only while the user is looking at requests. */
+static int write_message(Canvas canvas, const Screen *screen, int usual_rows) {
+    const Report *report = screen->report;
+    int rows = write_urgent_message(canvas, screen);
+    if (rows > 0 || usual_rows == 0)
+        return rows;
+    bool on_request = screen->lane != NONE || screen->overlay != OVERLAY_NONE ||
+                      screen->has_moved || report_shows_other_generation(report);
+    if (on_request || usual_rows > 2)
+        rows = canvas_wrap(canvas, ROLE_TEXT, report_explanation(report).text);
+    canvas_take_rows(&canvas, rows);
+    if (!on_request || usual_rows > 2)
+        rows += canvas_wrap(canvas, usual_rows > 2 ? ROLE_STRONG : ROLE_TEXT,
+                            report_verdict(report).text);
+    return rows;
 }
 
-void draw_message(Canvas canvas, const Screen *screen) {
-    canvas = canvas_part(canvas, 1, 0, canvas.width - 2, canvas.height);
-    if (canvas.height > 0 && write_urgent_message(canvas, screen) == 0)
-        canvas_wrap(canvas, ROLE_TEXT, report_verdict(screen->report).text);
+void draw_message(Canvas canvas, const Screen *screen, int usual_rows) {
+    int rows =
+        MAX(write_message((Canvas){.width = canvas.width - 2}, screen, usual_rows), usual_rows);
+    canvas_take_rows(&canvas, canvas.height - rows);
+    for (int y = 0; y < canvas.height; y++)
+        canvas_repeat(canvas, 0, y, ROLE_TEXT, ' ', canvas.width);
+    write_message(canvas_part(canvas, 1, 0, canvas.width - 2, canvas.height), screen, usual_rows);
 }
 
 static void draw_prompt(Canvas canvas, const PromptLine *prompt) {

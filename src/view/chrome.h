@@ -5,9 +5,8 @@
 
 void draw_header(Canvas canvas, const Screen *screen);
 void draw_code(Canvas canvas, const Report *report);
-/* An error, a notice, a prompt's hint or the verdict: whichever matters most. */
-void draw_message(Canvas canvas, const Screen *screen);
-/* Rows that draw_message needs for an error or a notice; 0 if it would show only the verdict. */
-int urgent_message_rows(const Screen *screen, int width);
+/* An error, a notice, a prompt's hint or the verdict, at the bottom of the canvas. One that needs
+ * more than its usual rows covers what is above. With none, there is no verdict. */
+void draw_message(Canvas canvas, const Screen *screen, int usual_rows);
 /* The prompt, or else the main keys. */
 void draw_footer(Canvas canvas, const Screen *screen);

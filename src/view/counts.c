@@ -1,6 +1,8 @@
 /* The counts of the whole launch: a table of its accesses, and a histogram. */
 #include "parts.h"
 
+#include "coalex/print.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -46,6 +48,16 @@ static void draw_tally(Canvas canvas, int y, Role role, const Tally *tally, cons
                                   excess.text, word_percent(tally->sectors / total->sectors).text});
 }
 
+/* As it was written, unless filling in the params makes it shorter. */
+static Phrase index_words(const Report *report, const Access *access) {
+    Phrase simple = expression_simplified(report->launch, access->index), written;
+    text_clean_line(written.text, sizeof written.text,
+                    phrase_format("%.*s", access->index_to - access->index_from,
+                                  report->launch->pattern->text + access->index_from)
+                        .text);
+    return text_width(simple.text) + 4 < text_width(written.text) ? simple : written;
+}
+
 int accesses_rows(const Screen *screen) {
     int accesses = screen->report->launch->pattern->access_count;
     return 2 + accesses + (accesses > 1);
@@ -62,19 +74,25 @@ void draw_accesses(Canvas canvas, const Screen *screen) {
     bool has_total = pattern->access_count > 1;
     int rows = MIN(pattern->access_count, MAX(body.height - 1 - has_total, 1));
     int first = MAX(report->position.access - rows + 1, 0);
-    Canvas names = canvas_part(body, 0, 0, body.width - (body.width < 70 ? 27 : 55), body.height);
+    Canvas names = canvas_part(
+        body, 0, 0,
+        body.width -
+            (body.width < 70
+                 ? 32
+                 : 42 + MAX(text_width(word_count(report->census->total.requests).text), 8)),
+        body.height);
     for (int i = first; i < first + rows; i++) {
         const Access *access = &pattern->accesses[i];
         bool shown = has_total && i == report->position.access;
         Role role = shown ? ROLE_STRONG : ROLE_TEXT;
-        canvas_print(names, 0, 1 + i - first, role, "%s%s %s", shown ? "»" : " ",
+        canvas_print(names, 0, 1 + i - first, role, "%s%s %s", shown ? ">" : " ",
                      memory_op_names[access->op], pattern->buffers[access->buffer]);
         if (!report->generated)
             canvas_print(names,
                          2 + text_width(memory_op_names[access->op]) +
                              text_width(pattern->buffers[access->buffer]),
-                         1 + i - first, ROLE_DIM, "[%.*s]", access->index_to - access->index_from,
-                         pattern->text + access->index_from);
+                         1 + i - first, ROLE_DIM, "%s[%s]", access->byte_address ? "@" : "",
+                         index_words(report, access).text);
         draw_tally(body, 1 + i - first, role, &report->census->accesses[i], &report->census->total);
     }
     if (has_total) {
@@ -102,7 +120,7 @@ static void draw_bin(Canvas canvas, int y, const Report *report, int first, int 
                      double share) {
     bool shown = report->cost.sectors >= first && report->cost.sectors <= last;
     Word name = first == last ? word_format("%d", first) : word_format("%d-%d", first, last);
-    canvas_print(canvas, 0, y, shown ? ROLE_STRONG : ROLE_TEXT, "%s%5s %6s", shown ? "»" : " ",
+    canvas_print(canvas, 0, y, shown ? ROLE_STRONG : ROLE_TEXT, "%s%5s %6s", shown ? ">" : " ",
                  name.text, share < 0.0005 ? "<0.1%" : word_percent(share).text);
     canvas_repeat(canvas, 14, y, ROLE_USED, L'■', (int)ceil((canvas.width - 15) * share));
 }

@@ -23,10 +23,16 @@ bool document_report(FILE *out, const Report *report, const Report *pinned, cons
     case FORMAT_MARKDOWN:
         return markdown_report(out, report, pinned, sweep, ascii, error);
     default:
-        return write_canvas(out,
-                            report_sheet(report, format == FORMAT_SVG ? SHEET_SLIDE : SHEET_WHOLE),
-                            format, ascii, error);
+        return write_canvas(
+            out, report_sheet(report, pinned, format == FORMAT_SVG ? SHEET_SLIDE : SHEET_WHOLE),
+            format, ascii, error);
     }
+}
+
+bool document_fixes(FILE *out, const FixTrial *trial, bool ascii, Error *error) {
+    Canvas sheet = canvas_new(GRID_WIDTH, 1 + MAX_FIXES);
+    draw_fixes(sheet, trial, NONE);
+    return write_canvas(out, canvas_trimmed(sheet), FORMAT_TEXT, ascii, error);
 }
 
 bool document_sweep(FILE *out, const Sweep *sweep, Format format, Error *error) {

@@ -19,6 +19,7 @@ typedef struct {
     int lane;
     Overlay overlay;
     Reuse reuse;
+    Transactions moved;
     bool has_partial, has_gap; /* among what has been drawn */
 } Grid;
 
@@ -38,7 +39,11 @@ static Line line_at(const Grid *grid, int index) {
     const Request *request = &grid->report->request;
     const LineUse *use = &grid->report->lines[index];
     Line line = untouched_line();
-    line.sectors = line_sectors(use);
+    for (const Transaction *item = grid->moved.items; item < grid->moved.items + grid->moved.count;
+         item++)
+        if (item->address / LINE_BYTES == use->number)
+            line.sectors |= ((1U << item->bytes / SECTOR_BYTES) - 1)
+                            << item->address % LINE_BYTES / SECTOR_BYTES;
     for (int lane = WARP_LANES - 1; lane >= 0; lane--) {
         if (!request_has_lane(request, lane) ||
             request->addresses[lane] / LINE_BYTES != use->number)
@@ -169,6 +174,41 @@ static void draw_sector_names(Canvas canvas, Span span, const char *last_column)
         canvas_print_right(canvas, MARGIN + span_width(span) + 3, 0, ROLE_DIM, last_column);
 }
 
+/* One group's transactions on a line, as brackets under the strip. False if it has none there. */
+static bool draw_group(Canvas canvas, const Grid *grid, int64_t line, int group, Span span) {
+    const Transactions *moved = &grid->moved;
+    int repeats[SECTORS_IN_LINE] = {0};
+    bool any = false;
+    for (const Transaction *item = moved->items; item < moved->items + moved->count; item++) {
+        if (item->group != group || item->address / LINE_BYTES != line)
+            continue;
+        int byte = (int)(item->address % LINE_BYTES), count = ++repeats[byte / SECTOR_BYTES];
+        int x = MARGIN + column_of(span, byte),
+            width = MARGIN + column_of(span, byte + item->bytes - 1) + 1 - x;
+        Word size = count > 1 ? word_format(" %dx%d B ", count, item->bytes)
+                              : word_format(" %d B ", item->bytes);
+        canvas_repeat(canvas, x, 0, ROLE_WASTED, L'─', width);
+        canvas_put(canvas, x, 0, ROLE_WASTED, L'├');
+        canvas_put(canvas, x + width - 1, 0, ROLE_WASTED, L'┤');
+        if (text_width(size.text) + 2 <= width)
+            canvas_print(canvas, x + (width - text_width(size.text)) / 2, 0, ROLE_TEXT, "%s",
+                         size.text);
+        any = true;
+    }
+    if (any)
+        canvas_print_right(
+            canvas, MARGIN - 1, 0, ROLE_DIM,
+            word_format("%d-%d", group * moved->group_lanes, (group + 1) * moved->group_lanes - 1)
+                .text);
+    return any;
+}
+
+static void draw_groups(Canvas canvas, const Grid *grid, int index, Span span) {
+    for (int group = 0; group < WARP_LANES / grid->moved.group_lanes; group++)
+        if (draw_group(canvas, grid, grid->report->lines[index].number, group, span))
+            canvas_take_rows(&canvas, 1);
+}
+
 static void draw_line(Canvas canvas, Grid *grid, int index, Span span, bool labelled) {
     Line line = line_at(grid, index);
     if (labelled) {
@@ -179,12 +219,16 @@ static void draw_line(Canvas canvas, Grid *grid, int index, Span span, bool labe
     } else if (MARGIN + span_width(span) + 3 <= canvas.width) {
         canvas_print(canvas, MARGIN + span_width(span), 0, ROLE_TEXT, "%3d", first_lane(&line));
     }
-    for (int y = labelled; y < canvas.height; y++)
+    bool has_groups = report_generation(grid->report) != GENERATION_7;
+    for (int y = labelled; y < (has_groups ? labelled + 1 : canvas.height); y++)
         draw_strip(canvas, MARGIN, y, grid, &line, span);
+    if (has_groups)
+        draw_groups(canvas_part(canvas, 0, labelled + 1, canvas.width, canvas.height), grid, index,
+                    span);
     canvas_print_right(canvas, MARGIN - 1, labelled, ROLE_TEXT,
                        address_label(grid->report, index, span.first).text);
     if (span.first == 0 && follows_gap(grid, index))
-        canvas_put(canvas, 0, labelled, ROLE_WASTED, L'»');
+        canvas_put(canvas, 0, labelled, ROLE_WASTED, L'≈');
 }
 
 /* The half line around the cursor, or the first lane, at one byte a cell. */
@@ -200,13 +244,17 @@ static void draw_close_up(Canvas canvas, Grid *grid) {
 
 static void draw_rows(Canvas canvas, Grid *grid, Span span) {
     int lines = grid->report->cost.lines;
-    bool labelled = 2 * lines < canvas.height;
+    bool has_groups = report_generation(grid->report) != GENERATION_7;
+    bool labelled = (has_groups ? 3 : 2) * lines < canvas.height;
     draw_sector_names(canvas_take_rows(&canvas, 1), span, labelled ? "" : "lane");
-    bool zooms = labelled && span.cell_bytes == 2 && canvas.height >= 2 * lines + 3 &&
+    bool zooms = labelled && !has_groups && span.cell_bytes == 2 &&
+                 canvas.height >= 2 * lines + 3 &&
                  (grid->report->request.width < 4 || grid->lane != NONE);
     /* A lone line gets the next one below it, so that nothing moves when the warp spills over. */
     bool shows_next = lines == 1 && !zooms && canvas.height >= 2 * (1 + TALLEST_STRIP);
-    int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP) : 1;
+    int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP)
+               : has_groups && 2 * lines <= canvas.height ? 2
+                                                          : 1;
     for (int index = 0; index < lines; index++)
         draw_line(canvas_take_rows(&canvas, rows), grid, index, span, labelled);
     Line untouched = untouched_line();
@@ -235,7 +283,7 @@ static int draw_columns(Canvas canvas, Grid *grid) {
         canvas_print(canvas, x + 1, y, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
                      cursor ? grid->lane : first_lane(&line));
         if (follows_gap(grid, index))
-            canvas_put(canvas, x + 3, y, ROLE_DIM, L'»');
+            canvas_put(canvas, x + 3, y, ROLE_DIM, L'≈');
         draw_strip(canvas, x + 4, y, grid, &line, span);
     }
     return span.cell_bytes;
@@ -264,50 +312,20 @@ static void draw_legend(Canvas canvas, const Grid *grid, int cell_bytes, bool in
     x = draw_key(canvas, x, ROLE_DIM, "·", "untouched");
     x = draw_key(canvas, x, ROLE_DIM, "", word_format("cell = %d B", cell_bytes).text);
     if (grid->has_gap)
-        x = draw_key(canvas, x, ROLE_DIM, "»", "gap");
+        x = draw_key(canvas, x, ROLE_DIM, "≈", "gap");
     if (in_columns)
         draw_key(canvas, x, ROLE_DIM, "", "n = first lane");
 }
 
-static void draw_cursor_line(Canvas canvas, const Report *report, int lane) {
-    int x = canvas_print(canvas, 1, 0, ROLE_CURSOR, "lane %d", lane);
-    int64_t address = report->request.addresses[lane];
-    if (request_has_lane(&report->request, lane))
-        canvas_print(canvas, x, 0, ROLE_TEXT,
-                     ", thread %s: byte %" PRId64 ", sector %d of line %" PRId64,
-                     thread_name(report, lane).text, address,
-                     (int)(address % LINE_BYTES / SECTOR_BYTES), address / LINE_BYTES);
-    else
-        canvas_print(canvas, x, 0, ROLE_TEXT, " is idle");
-}
-
-static Canvas draw_title(Canvas canvas, const Report *report, const char *name) {
-    const RequestCost *cost = &report->cost;
-    int moved = cost->sectors * SECTOR_BYTES;
-    Phrase title = phrase_format(
-        "%s %d: %s, %s", name, (int)(report->position.warp % report->launch->block_warps),
-        word_plural(cost->lines, "line").text, word_plural(cost->sectors, "sector").text);
-    if (cost_is_broadcast(cost, report->request.width))
-        phrase_append(&title, ", a broadcast");
-    else if (moved > 0 && canvas.width >= 60)
-        phrase_append(&title, ", %d of %d B used (%s)", cost->distinct_bytes, moved,
-                      word_percent((double)cost->distinct_bytes / moved).text);
-    Canvas body = canvas_heading(canvas, ROLE_STRONG, title.text);
-    Phrase where = report_whereabouts(report);
-    if (cost->lanes < WARP_LANES)
-        where = phrase_format("%d idle%s%s", WARP_LANES - cost->lanes, *where.text ? ", " : "",
-                              where.text);
-    int room = canvas.width - text_width(title.text) - 6, needed = text_width(where.text) + 2;
-    if (*where.text && room > 8)
-        canvas_print(
-            canvas_part(canvas, canvas.width - 1 - MIN(room, needed), 0, MIN(room, needed), 1), 0,
-            0, ROLE_TEXT, " %s ", where.text);
-    return body;
-}
-
 void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, Overlay overlay) {
-    Grid grid = {report, lane, overlay, report_reuse(report, overlay), false, false};
-    Canvas legend = draw_title(canvas, report, name);
+    Grid grid = {report,
+                 lane,
+                 overlay,
+                 report_reuse(report, overlay),
+                 report_transactions(report, report_generation(report)),
+                 false,
+                 false};
+    Canvas legend = draw_grid_title(canvas, report, name);
     Canvas body = canvas_take_rows(&legend, legend.height - (legend.height >= 4));
     if (report->cost.lanes == 0)
         canvas_print(body, 1, 1, ROLE_DIM, "All 32 lanes are idle.");
@@ -329,6 +347,8 @@ void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, 
 
 int grid_rows(const Report *report) {
     int lines = report->cost.lines;
+    if (lines <= 4 && report_generation(report) != GENERATION_7)
+        return 3 + (1 + TALLEST_STRIP) * lines;
     if (lines > 12)
         return 2 + howmany(lines, lines > 16 ? 4 : 2);
     return 3 + (lines > 6 ? lines : 2 * lines + (report->request.width < 4 && lines <= 2 ? 3 : 0));

@@ -35,6 +35,8 @@ void draw_lanes(Canvas canvas, const Screen *screen) {
         columns -= columns > 8 ? 8 : 1;
     int width = body.width / columns;
     int first_row = MAX(MAX(screen->lane, 0) / columns - body.height + 1, 0);
+    if (columns * body.height < WARP_LANES)
+        canvas_print_right(canvas, canvas.width - 1, 0, ROLE_DIM, " the . key goes on ");
     for (int lane = 0; lane < WARP_LANES; lane++) {
         int x = lane % columns * width, y = lane / columns - first_row;
         bool active = request_has_lane(&report->request, lane);

@@ -10,8 +10,17 @@ static int column_count(const List *list, int width) {
     return list->selected == NONE ? MAX(MIN(width / COLUMN_WIDTH, 2), 1) : 1;
 }
 
+static int draw_note(Canvas canvas, const List *list) {
+    if (!list->detail || list->selected != NONE)
+        return 0;
+    return canvas_wrap(canvas_part(canvas, 1, 0, canvas.width - 2, canvas.height), ROLE_WASTED,
+                       list->detail);
+}
+
 int list_last_top(const List *list, int width, int height) {
-    return MAX(howmany(list->count, column_count(list, width)) - (height - SCREEN_CHROME_ROWS), 0);
+    return MAX(howmany(list->count, column_count(list, width)) -
+                   (height - SCREEN_CHROME_ROWS - draw_note((Canvas){.width = width}, list)),
+               0);
 }
 
 static void draw_row(Canvas canvas, const ListRow *row, int name_width, bool selected) {
@@ -19,14 +28,15 @@ static void draw_row(Canvas canvas, const ListRow *row, int name_width, bool sel
         canvas_print(canvas, 1, 0, ROLE_STRONG, "%s", row->text.text);
         return;
     }
-    canvas_print(canvas, 0, 0, selected ? ROLE_SELECTED : ROLE_KEY, "%s%-*s", selected ? "»" : " ",
+    canvas_print(canvas, 0, 0, selected ? ROLE_SELECTED : ROLE_KEY, "%s%-*s", selected ? ">" : " ",
                  name_width, row->name.text);
     canvas_print(canvas, name_width + 2, 0, ROLE_TEXT, "%s", row->text.text);
 }
 
 void draw_list(Canvas canvas, const List *list) {
     Canvas detail = canvas_heading(canvas, ROLE_STRONG, list->title);
-    bool has_detail = list->detail && detail.height >= 2 * DETAIL_ROWS;
+    canvas_take_rows(&detail, draw_note(detail, list));
+    bool has_detail = list->detail && list->selected != NONE && detail.height >= 2 * DETAIL_ROWS;
     Canvas body = canvas_take_rows(
         &detail, has_detail ? MIN(detail.height - DETAIL_ROWS, list->count) : detail.height);
     int columns = column_count(list, body.width), rows = howmany(list->count, columns);

@@ -1,6 +1,7 @@
 /* A post for a forum. */
 #include "sheet.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -53,43 +54,50 @@ static bool write_sheet(FILE *out, Canvas sheet, bool ascii, Error *error) {
 /* Readers do not have the user's file, so the post carries it. */
 static void write_recipe(FILE *out, const Pattern *pattern, const char *file, const char *command) {
     if (pattern && !pattern_is_built_in(pattern)) {
-        fprintf(out, "Save this as `%s`%s:\n\n", file,
-                pattern->table_count ? ", with its tables" : "");
+        fprintf(out, "`%s` holds:\n\n", file);
         write_fenced(out, "text", pattern->text);
+        for (const Table *table = pattern->tables; table < pattern->tables + pattern->table_count;
+             table++)
+            fprintf(out,
+                    "Table `%s` is not included. It has %s entries, from %" PRId64 " to %" PRId64
+                    ".\n\n",
+                    table->name, word_count((double)table->count).text, table->least,
+                    table->greatest);
     }
     write_fenced(out, "sh", command);
 }
 
-static void write_measurement(FILE *out, const Report *report) {
+static bool write_result(FILE *out, const Report *report, bool ascii, Error *error) {
+    if (!write_sheet(out, report_sheet(report, NULL, SHEET_COUNTS), ascii, error))
+        return false;
     if (report->state == MEASURE_TIMED)
-        fprintf(out, "**Measured: %s.**\n\n", measurement_sentence(report).text);
+        fprintf(out, "**Measured: %s.** ", measurement_sentence(report).text);
     else
-        fputs("Not measured: these counts come from the model.\n\n", out);
+        write_escaped(out, "Not measured. ", prediction_sentence(report).text, ". ");
+    write_escaped(out, "", report_verdict(report).text, "\n\n");
+    return true;
 }
 
 static void write_command(FILE *out, const Report *report, const char *file, bool with_pattern) {
     const char *subcommand = report->state == MEASURE_TIMED ? "run" : "model";
     write_recipe(out, with_pattern ? report->setting.pattern : NULL, file,
-                 setting_command(&report->setting, subcommand, file).text);
+                 report_command(report, subcommand, file).text);
 }
 
-static bool write_pinned(FILE *out, const Report *report, const Report *pinned, bool ascii,
-                         Error *error) {
-    fputs("Compared with:\n\n", out);
-    if (!write_sheet(out, report_sheet(pinned, SHEET_GRID), ascii, error))
+static bool write_comparison(FILE *out, const Report *report, const Report *pinned, bool ascii,
+                             Error *error) {
+    write_escaped(out, "**", comparison_sentence(report, pinned).text, "**\n\n");
+    write_escaped(out, "#### With ", comparison_name(report, pinned).text, "\n\n");
+    if (!write_result(out, report, ascii, error))
         return false;
-    write_measurement(out, pinned);
-    if (report->state == MEASURE_TIMED && pinned->state == MEASURE_TIMED)
-        fprintf(
-            out, "GB/s of the first: %s.\n\n",
-            comparison_phrase(timing_compare(&report->timing, &pinned->timing), "the second").text);
-    return true;
+    write_escaped(out, "#### With ", comparison_name(pinned, report).text, "\n\n");
+    return write_result(out, pinned, ascii, error);
 }
 
 static void write_provenance(FILE *out, const Hardware *hardware, bool measured) {
     if (measured)
         write_escaped(out, "On ", hardware_sentence(hardware).text, ". ");
-    fputs("To reproduce it with coalex:\n\n", out);
+    fputs("Made with coalex, as follows.\n\n", out);
 }
 
 bool markdown_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
@@ -97,11 +105,8 @@ bool markdown_report(FILE *out, const Report *report, const Report *pinned, cons
     const Pattern *pattern = report->launch->pattern;
     write_escaped(out, "### ", pattern->title, "\n\n");
     write_escaped(out, "", pattern->note, "\n\n");
-    if (!write_sheet(out, report_sheet(report, SHEET_COUNTS), ascii, error))
-        return false;
-    write_measurement(out, report);
-    write_escaped(out, "", report_verdict(report).text, "\n\n");
-    if ((pinned && !write_pinned(out, report, pinned, ascii, error)) ||
+    if (!(pinned ? write_comparison(out, report, pinned, ascii, error)
+                 : write_result(out, report, ascii, error)) ||
         (sweep && !sweep_write_table(out, sweep, FORMAT_MARKDOWN, error)))
         return false;
     fputs(sweep ? "\n" : "", out);
@@ -121,7 +126,7 @@ bool markdown_sweep(FILE *out, const Sweep *sweep, Error *error) {
     if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
         return false;
     fputs(sweep->measures ? "\nTimes are measured, and counts come from the model. "
-                          : "\nNot measured: these counts come from the model. ",
+                          : "\nNot measured: counts and GB/s come from the model. ",
           out);
     write_provenance(out, &sweep->hardware, sweep->measures);
     write_recipe(out, pattern, POSTED_FILE, sweep_command(sweep, POSTED_FILE).text);

@@ -1,11 +1,6 @@
 /* The views that share the screen with the grid and the measured figure. */
 #include "panes.h"
 
-static int six_rows(const Screen *screen) {
-    (void)screen;
-    return 6;
-}
-
 static bool has_threads(const Screen *screen) {
     return screen->report->launch->block[0] < screen->report->launch->block_threads;
 }
@@ -47,11 +42,6 @@ static void draw_compare(Canvas canvas, const Screen *screen) {
                      word_duration(pinned->timing.time_us).text);
 }
 
-static int compare_rows(const Screen *screen) {
-    (void)screen;
-    return 10;
-}
-
 static bool has_sweep(const Screen *screen) {
     return screen->sweep != NULL;
 }
@@ -65,16 +55,40 @@ static int sweep_rows(const Screen *screen) {
     return sweep->axis_count > 1 ? 2 + sweep->axes[0].count : 10;
 }
 
+static bool has_partitions(const Screen *screen) {
+    return generations[report_generation(screen->report)].card.partitions > 0;
+}
+
+static bool has_trial(const Screen *screen) {
+    return screen->trial != NULL;
+}
+
+static void draw_trial(Canvas canvas, const Screen *screen) {
+    draw_fixes(canvas, screen->trial, screen->trial_place);
+}
+
+static int trial_rows(const Screen *screen) {
+    return 1 + screen->trial->fixes.count;
+}
+
 const Pane panes[PANE_COUNT] = {
-    [PANE_RECENT] = {draw_recent, six_rows, NULL},
-    [PANE_ACCESSES] = {draw_accesses, accesses_rows, NULL},
-    [PANE_HISTOGRAM] = {draw_histogram, histogram_rows, NULL},
-    [PANE_LANES] = {draw_lanes, six_rows, NULL},
-    [PANE_THREADS] = {draw_threads, threads_rows, has_threads},
-    [PANE_ANSWER] = {draw_answer, answer_rows, has_answer},
-    [PANE_COMPARE] = {draw_compare, compare_rows, has_pin},
-    [PANE_PLOT] = {draw_sweep, sweep_rows, has_sweep},
+    [PANE_RECENT] = {draw_recent, 6, NULL, NULL},
+    [PANE_TRAFFIC] = {draw_traffic, TRAFFIC_ROWS, NULL, NULL},
+    [PANE_ACCESSES] = {draw_accesses, 0, accesses_rows, NULL},
+    [PANE_HISTOGRAM] = {draw_histogram, 0, histogram_rows, NULL},
+    [PANE_LANES] = {draw_lanes, 6, NULL, NULL},
+    [PANE_THREADS] = {draw_threads, 0, threads_rows, has_threads},
+    [PANE_GENERATIONS] = {draw_generations, GENERATIONS_ROWS, NULL, NULL},
+    [PANE_PARTITIONS] = {draw_partitions, PARTITIONS_ROWS, NULL, has_partitions},
+    [PANE_ANSWER] = {draw_answer, 0, answer_rows, has_answer},
+    [PANE_COMPARE] = {draw_compare, 10, NULL, has_pin},
+    [PANE_PLOT] = {draw_sweep, 0, sweep_rows, has_sweep},
+    [PANE_FIXES] = {draw_trial, 0, trial_rows, has_trial},
 };
+
+int pane_rows(const Screen *screen, PaneId pane) {
+    return panes[pane].rows ? panes[pane].rows(screen) : panes[pane].fixed_rows;
+}
 
 bool pane_available(const Screen *screen, PaneId pane) {
     return !panes[pane].available || panes[pane].available(screen);

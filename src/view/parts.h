@@ -3,20 +3,31 @@
 
 #include "coalex/view.h"
 
+enum { TRAFFIC_ROWS = 7, GENERATIONS_ROWS = 1 + GENERATION_COUNT, PARTITIONS_ROWS = 7 };
 enum { GRID_WIDTH = 80, WIDE_GRID_WIDTH = 146 };
 
 void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, Overlay overlay);
 /* Rows that draw_grid needs at GRID_WIDTH to leave nothing out and no row blank. */
 int grid_rows(const Report *report);
 
+/* Returns the canvas below it. */
+Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name);
+void draw_cursor_line(Canvas canvas, const Report *report, int lane);
+
 void draw_controls(Canvas canvas, const Setting *setting, int selected);
 int controls_rows(const Setting *setting, int width);
 
+void draw_problem(Canvas canvas, const char *title, const Error *problem);
 void draw_bandwidth(Canvas canvas, const Screen *screen);
 /* "3176 GB/s ±0.1%" */
 Word timing_words(const Timing *timing);
 /* "94.7% of peak", or where the data lives. May be empty. */
 Word peak_words(const Report *report);
+
+/* "3150 GB/s in 341 us" */
+Word prediction_words(const Report *report);
+/* The text with a capital and a full stop. */
+Phrase sentence_of(const char *text);
 
 void draw_recent(Canvas canvas, const Screen *screen);
 /* What sets `setting` apart from `other`: "stride 2, offset 1". */
@@ -25,6 +36,11 @@ void draw_accesses(Canvas canvas, const Screen *screen);
 int accesses_rows(const Screen *screen);
 void draw_histogram(Canvas canvas, const Screen *screen);
 int histogram_rows(const Screen *screen);
+void draw_traffic(Canvas canvas, const Screen *screen);
+void draw_generations(Canvas canvas, const Screen *screen);
+void draw_partitions(Canvas canvas, const Screen *screen);
+/* `selected` is a place in the ranking, or NONE. */
+void draw_fixes(Canvas canvas, const FixTrial *trial, int selected);
 void draw_lanes(Canvas canvas, const Screen *screen);
 void draw_threads(Canvas canvas, const Screen *screen);
 int threads_rows(const Screen *screen);
@@ -34,6 +50,8 @@ void draw_list(Canvas canvas, const List *list);
 
 /* A bar of `width` cells, filled to `share` in half cells. */
 void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role);
+/* The same, standing on the bottom of the canvas. */
+void draw_upright_bar(Canvas canvas, double share, Role role);
 /* Digits three rows tall. Returns the column after them. */
 int draw_large_number(Canvas canvas, int x, Role role, const char *number);
 Word thread_name(const Report *report, int lane);

@@ -7,20 +7,24 @@
 typedef struct {
     const Sweep *sweep;
     const Setting *current;
-    double largest;
+    double least, largest;
 } Plot;
 
 static double height_of(const Sweep *sweep, int point) {
     const Summary *summary = &sweep->points[point];
     if (point >= sweep->done || !summary->counted)
         return NAN;
-    return sweep->measures ? timing_gbps(&summary->timing) : summary->sectors / summary->requests;
+    return summary_gbps(summary);
+}
+
+static Role plot_role(const Sweep *sweep) {
+    return sweep->measures ? ROLE_MEASURED : ROLE_PREDICTED;
 }
 
 static Word height_words(double height) {
     if (isnan(height))
         return word_format("-");
-    return height == round(height) ? word_format("%.0f", height) : word_figure(height);
+    return word_figure(height);
 }
 
 static Word tick(const Plot *plot, int axis, int index) {
@@ -37,13 +41,6 @@ static int widest_tick(const Plot *plot, int axis) {
     for (int i = 0; i < plot->sweep->axes[axis].count; i++)
         width = MAX(width, text_width(tick(plot, axis, i).text));
     return width;
-}
-
-static void draw_upright_bar(Canvas canvas, double share, Role role) {
-    int halves = share > 0 ? (int)fmax(1, round(2 * canvas.height * share)) : 0;
-    for (int y = 0; 2 * y < halves; y++)
-        canvas_repeat(canvas, 0, canvas.height - 1 - y, role, 2 * y + 1 < halves ? L'█' : L'▄',
-                      canvas.width);
 }
 
 /* Where bars are too narrow for their own figures, an axis on the left gives the scale. */
@@ -87,20 +84,20 @@ static void draw_lying_bars(Canvas canvas, const Plot *plot, Role role) {
     }
 }
 
-/* The shade beside the figure says the same as the colour, for terminals without colour. */
 static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool current) {
     double height = height_of(plot->sweep, point);
     if (!(height >= 0))
         return;
-    int level = (int)fmin(HEAT_LEVELS * height / plot->largest, HEAT_LEVELS - 1);
-    Role role = (Role)(ROLE_HEAT + (plot->sweep->measures ? level : HEAT_LEVELS - 1 - level));
-    bool has_figure = canvas.width >= 6;
+    double lowest = fmin(plot->least, 0.5 * plot->largest); /* so that noise gets no colours */
+    int level =
+        (int)fmin(HEAT_LEVELS * (height - lowest) / (plot->largest - lowest), HEAT_LEVELS - 1);
+    if (canvas.width < 6) {
+        canvas_repeat(canvas, 0, 0, plot_role(plot->sweep), L"·░▒▓█"[level], canvas.width);
+        return;
+    }
+    Role role = current ? ROLE_SELECTED : (Role)(ROLE_HEAT + level);
     canvas_repeat(canvas, 0, 0, role, ' ', canvas.width);
-    if (has_figure)
-        canvas_print_right(canvas, 5, 0, current ? ROLE_SELECTED : role, height_words(height).text);
-    int shaded = has_figure ? 1 : canvas.width;
-    canvas_repeat(canvas, canvas.width - shaded, 0, has_figure ? ROLE_DIM : ROLE_USED,
-                  L"·░▒▓█"[level], shaded);
+    canvas_print_right(canvas, 5, 0, role, height_words(height).text);
 }
 
 static void draw_heat_map(Canvas canvas, const Plot *plot) {
@@ -127,9 +124,8 @@ static void draw_heat_map(Canvas canvas, const Plot *plot) {
 }
 
 static Phrase plot_title(const Sweep *sweep) {
-    Phrase title = phrase_format(
-        "%s by %s", sweep->measures ? "GB/s, measured," : "Sectors a request, by the model,",
-        control_name(&sweep->base, sweep->axes[0].control));
+    Phrase title = phrase_format("GB/s, %s, by %s", sweep->measures ? "measured" : "predicted",
+                                 control_name(&sweep->base, sweep->axes[0].control));
     if (sweep->axis_count > 1)
         phrase_append(&title, " (down) and %s", control_name(&sweep->base, sweep->axes[1].control));
     if (sweep->done < sweep->point_count)
@@ -138,11 +134,13 @@ static Phrase plot_title(const Sweep *sweep) {
 }
 
 void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current) {
-    Plot plot = {sweep, current, 1e-9};
-    for (int point = 0; point < sweep->done; point++)
+    Plot plot = {sweep, current, INFINITY, 1e-9};
+    for (int point = 0; point < sweep->done; point++) {
+        plot.least = fmin(plot.least, height_of(sweep, point));
         plot.largest = fmax(plot.largest, height_of(sweep, point));
+    }
     Canvas body = canvas_heading(canvas, ROLE_STRONG, plot_title(sweep).text);
-    Role role = sweep->measures ? ROLE_MEASURED : ROLE_USED;
+    Role role = plot_role(sweep);
     if (body.height < 3 || body.width < 20)
         return;
     if (sweep->axis_count > 1)

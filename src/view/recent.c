@@ -33,11 +33,10 @@ static Phrase describe(const Setting *setting, const Differences *differences) {
     const Pattern *pattern = setting->pattern;
     if (!differences->patterns || (!pattern && *text.text))
         return text;
-    const Access *access = pattern ? &pattern->accesses[0] : NULL;
-    Phrase name = !pattern          ? phrase_format("knobs")
-                  : pattern->origin ? phrase_format("%s", pattern->origin)
-                                    : phrase_format("[%.*s]", access->index_to - access->index_from,
-                                                    pattern->text + access->index_from);
+    Phrase name = phrase_format("%s", !pattern               ? "knobs"
+                                      : pattern->origin      ? pattern->origin
+                                      : *pattern->label.text ? pattern->label.text
+                                                             : "stdin");
     return phrase_format("%s%s%s", name.text, *text.text ? ", " : "", text.text);
 }
 
@@ -57,27 +56,30 @@ static Word sectors_a_request(const Outcome *outcome) {
 }
 
 static void draw_row(Canvas canvas, int y, const Outcome *outcome, const Differences *differences,
-                     double fastest) {
+                     double fastest, bool shows_predictions) {
     Role role = y == 0 ? ROLE_STRONG : ROLE_TEXT;
     int bar = canvas.width >= 56 ? canvas.width / 4 : 0,
         end = canvas.width - 1 - (bar ? bar + 1 : 0);
     Phrase name = describe(&outcome->setting, differences);
-    canvas_print(canvas_part(canvas, 0, y, end - 12, 1), 0, 0, role, "%s %s", y == 0 ? "»" : " ",
+    canvas_print(canvas_part(canvas, 0, y, end - 12, 1), 0, 0, role, "%s %s", y == 0 ? ">" : " ",
                  *name.text ? name.text
                  : y == 0   ? "now"
                             : "before");
     canvas_print_right(canvas, end - 7, y, role, sectors_a_request(outcome).text);
-    if (!outcome->summary.measured) {
+    double gbps = summary_gbps(&outcome->summary);
+    bool measured = outcome->summary.measured;
+    if (!(gbps > 0) || (!measured && !shows_predictions)) {
         canvas_print_right(canvas, end, y, ROLE_DIM, "-");
         return;
     }
-    double gbps = timing_gbps(&outcome->summary.timing);
-    canvas_print_right(canvas, end, y, role, word_figure(gbps).text);
-    canvas_repeat(canvas, end + 1, y, ROLE_MEASURED, L'■', (int)ceil(bar * gbps / fastest));
+    canvas_print_right(canvas, end, y, measured ? role : ROLE_PREDICTED, word_figure(gbps).text);
+    canvas_repeat(canvas, end + 1, y, measured ? ROLE_MEASURED : ROLE_PREDICTED, L'■',
+                  (int)ceil(bar * gbps / fastest));
 }
 
 void draw_recent(Canvas canvas, const Screen *screen) {
-    Canvas body = canvas_heading(canvas, ROLE_STRONG, "Recent");
+    Canvas body =
+        canvas_heading(canvas, ROLE_STRONG, screen->no_gpu ? "Recent, predicted" : "Recent");
     int end = canvas.width - 1 - (canvas.width >= 56 ? canvas.width / 4 + 1 : 0);
     if (canvas.width >= 30)
         canvas_print_right(canvas, end + 1, 0, ROLE_DIM, " sectors   GB/s ");
@@ -89,9 +91,8 @@ void draw_recent(Canvas canvas, const Screen *screen) {
     for (int i = 0; i < count; i++) {
         rows[i] = i ? &screen->recent[i - 1] : &now;
         note_differences(&differences, &rows[i]->setting, &rows[MAX(i - 1, 0)]->setting);
-        if (rows[i]->summary.measured)
-            fastest = fmax(fastest, timing_gbps(&rows[i]->summary.timing));
+        fastest = fmax(fastest, summary_gbps(&rows[i]->summary));
     }
     for (int i = 0; i < count; i++)
-        draw_row(body, i, rows[i], &differences, fastest);
+        draw_row(body, i, rows[i], &differences, fastest, screen->no_gpu);
 }

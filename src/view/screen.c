@@ -20,14 +20,15 @@ static void draw_shown_grid(Canvas canvas, const Screen *screen) {
 
 /* The chosen pane, then as many others as fit. The recent results stand elsewhere. */
 static void draw_pane_stack(Canvas canvas, const Screen *screen) {
-    static const PaneId order[] = {PANE_PLOT,    PANE_COMPARE,   PANE_ACCESSES, PANE_ANSWER,
-                                   PANE_THREADS, PANE_HISTOGRAM, PANE_LANES};
+    static const PaneId order[] = {PANE_FIXES,     PANE_PLOT,    PANE_COMPARE,    PANE_PARTITIONS,
+                                   PANE_ACCESSES,  PANE_TRAFFIC, PANE_ANSWER,     PANE_THREADS,
+                                   PANE_HISTOGRAM, PANE_LANES,   PANE_GENERATIONS};
     for (int i = -1; i < COUNT_OF(order); i++) {
         PaneId pane = i < 0 ? screen->pane : order[i];
         if (pane == PANE_RECENT || (i >= 0 && pane == screen->pane) ||
             !pane_available(screen, pane))
             continue;
-        int rows = panes[pane].rows(screen);
+        int rows = pane_rows(screen, pane);
         if (pane == PANE_HISTOGRAM && i >= 0)
             rows = 4; /* its length follows the knobs, and must not move what is below */
         if (pane == PANE_PLOT)
@@ -49,7 +50,7 @@ static void draw_side_by_side(Canvas side, const Screen *screen) {
     int grid_width = side.width > WIDE_GRID_WIDTH + SIDE_WIDTH ? WIDE_GRID_WIDTH : GRID_WIDTH;
     Canvas main = canvas_take_columns(&side, grid_width);
     canvas_take_columns(&side, 1);
-    int below = screen->pane == PANE_RECENT ? 3 : panes[screen->pane].rows(screen);
+    int below = screen->pane == PANE_RECENT ? 3 : pane_rows(screen, screen->pane);
     draw_shown_grid(canvas_take_rows(&main, grid_height(main.height, below)), screen);
     canvas_take_rows(&main, main.height > below + 2);
     draw_pane_stack(main, screen);
@@ -66,15 +67,19 @@ static void draw_figure_and_recent(Canvas canvas, const Screen *screen) {
     }
     draw_bandwidth(canvas_take_columns(&canvas, SIDE_WIDTH), screen);
     canvas_take_columns(&canvas, 1);
-    draw_recent(canvas, screen);
+    if (screen->no_gpu && screen->recent_count == 0)
+        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
+    else
+        draw_recent(canvas, screen);
 }
 
 static void draw_stacked(Canvas canvas, const Screen *screen) {
-    int pane_rows = screen->pane == PANE_RECENT ? 0 : MAX(panes[screen->pane].rows(screen), 7);
-    bool full_figure = canvas.height >= GRID_ROWS + FIGURE_ROWS + pane_rows - (pane_rows ? 0 : 4);
-    int figure_rows = full_figure ? FIGURE_ROWS : screen->no_gpu && !pane_rows ? 3 : 1;
-    draw_shown_grid(canvas_take_rows(&canvas, grid_height(canvas.height, figure_rows + pane_rows)),
-                    screen);
+    int chosen_rows = screen->pane == PANE_RECENT ? 0 : MAX(pane_rows(screen, screen->pane), 7);
+    bool full_figure =
+        canvas.height >= GRID_ROWS + FIGURE_ROWS + chosen_rows - (chosen_rows ? 0 : 4);
+    int figure_rows = full_figure ? FIGURE_ROWS : 1;
+    draw_shown_grid(
+        canvas_take_rows(&canvas, grid_height(canvas.height, figure_rows + chosen_rows)), screen);
     draw_figure_and_recent(canvas_take_rows(&canvas, figure_rows), screen);
     draw_pane_stack(canvas, screen);
 }
@@ -103,13 +108,10 @@ void view_screen(Canvas canvas, const Screen *screen) {
 
     /* At 80x24, any other pane takes the verdict's rows. */
     bool has_verdict = roomy && (wide || airy || screen->pane == PANE_RECENT);
-    int verdict_rows = has_verdict ? VERDICT_ROWS : 0;
+    int verdict_rows =
+        has_verdict ? VERDICT_ROWS + (airy && !wide) * VERDICT_ROWS + (airy && wide) : 0;
     Canvas body = canvas;
     take_bottom_rows(&body, verdict_rows);
     (wide ? draw_side_by_side : draw_stacked)(body, screen);
-    Canvas message =
-        take_bottom_rows(&canvas, MAX(verdict_rows, urgent_message_rows(screen, canvas.width)));
-    for (int y = 0; y < message.height; y++)
-        canvas_repeat(message, 0, y, ROLE_TEXT, ' ', message.width);
-    draw_message(message, screen);
+    draw_message(canvas, screen, verdict_rows);
 }

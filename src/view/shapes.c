@@ -10,6 +10,13 @@ void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role) {
         canvas_put(canvas, x + halves / 2, y, role, L'▌');
 }
 
+void draw_upright_bar(Canvas canvas, double share, Role role) {
+    int halves = share > 0 ? (int)fmax(1, round(2 * canvas.height * share)) : 0;
+    for (int y = 0; 2 * y < halves; y++)
+        canvas_repeat(canvas, 0, canvas.height - 1 - y, role, 2 * y + 1 < halves ? L'█' : L'▄',
+                      canvas.width);
+}
+
 int draw_large_number(Canvas canvas, int x, Role role, const char *number) {
     static const wchar_t *const font[] = {
         L"█▀█▄█ ▀▀█▀▀██ ██▀▀█▀▀▀▀██▀██▀█",

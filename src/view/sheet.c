@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { SHEET_ROWS = 200, PLOT_WIDTH = 120, PLOT_ROWS = 22 };
+enum { SHEET_ROWS = 320, PLOT_WIDTH = 120, PLOT_ROWS = 22 };
 
 Phrase measurement_sentence(const Report *report) {
     Phrase sentence = phrase_format("%s in %s", timing_words(&report->timing).text,
@@ -17,8 +17,9 @@ Phrase measurement_sentence(const Report *report) {
 }
 
 Phrase hardware_sentence(const Hardware *hardware) {
-    return phrase_format("%s, driver %s, peak %.0f GB/s", hardware->name,
-                         hardware_driver(hardware).text, hardware->peak_gbps);
+    return phrase_format("%s (cc %.1f), driver %s, peak %.0f GB/s", hardware->name,
+                         hardware->arch / 10.0, hardware_driver(hardware).text,
+                         hardware->peak_gbps);
 }
 
 static void add_paragraph(Canvas *rest, Role role, const char *text) {
@@ -61,36 +62,85 @@ static void add_counts(Canvas *rest, const Report *report) {
         draw_histogram(canvas_take_rows(rest, MIN(histogram_rows(&screen), 9)), &screen);
 }
 
-static void add_measurement(Canvas *rest, const Report *report) {
-    if (report->state != MEASURE_TIMED)
-        return;
-    *rest = canvas_heading(*rest, ROLE_STRONG, "Measured");
-    add_paragraph(rest, ROLE_MEASURED, measurement_sentence(report).text);
-    add_paragraph(rest, ROLE_DIM, hardware_sentence(&report->hardware).text);
+static void add_traffic(Canvas *rest, const Report *report) {
+    Screen screen = {.report = report};
+    Canvas room = canvas_part(*rest, 0, 0, rest->width, TRAFFIC_ROWS + 3);
+    draw_traffic(room, &screen);
+    canvas_take_rows(rest, canvas_trimmed(room).height);
 }
 
-Canvas report_sheet(const Report *report, SheetKind kind) {
-    const Pattern *pattern = report->launch->pattern;
-    Canvas sheet = canvas_new(GRID_WIDTH, SHEET_ROWS), rest = sheet;
-    bool stands_alone = kind == SHEET_SLIDE || kind == SHEET_WHOLE;
-    if (stands_alone)
-        add_paragraph(&rest, ROLE_STRONG, pattern->title);
-    if (kind == SHEET_WHOLE)
-        add_paragraph(&rest, ROLE_TEXT, pattern->note);
-    add_paragraph(&rest, ROLE_DIM, setting_sentence(report).text);
-    add_paragraph(&rest, ROLE_TEXT, report_code(report).text);
-    draw_grid(canvas_take_rows(&rest, grid_rows(report)), report, "Warp", NONE, OVERLAY_NONE);
-    if (kind == SHEET_COUNTS || kind == SHEET_WHOLE)
-        add_counts(&rest, report);
-    if (stands_alone) {
-        add_measurement(&rest, report);
-        canvas_take_rows(&rest, 1);
-        add_paragraph(&rest, ROLE_TEXT, report_verdict(report).text);
+static void add_generations(Canvas *rest, const Report *report) {
+    Screen screen = {.report = report};
+    if (report->options.generation)
+        draw_generations(canvas_take_rows(rest, GENERATIONS_ROWS), &screen);
+    if (generations[report_generation(report)].card.partitions > 0)
+        draw_partitions(canvas_take_rows(rest, PARTITIONS_ROWS), &screen);
+}
+
+Phrase prediction_sentence(const Report *report) {
+    return phrase_format("Predicted for %s: %s", report_predicted_gpu(report).text,
+                         prediction_words(report).text);
+}
+
+static void add_measurement(Canvas *rest, const Report *report) {
+    bool measured = report->state == MEASURE_TIMED;
+    *rest = canvas_heading(*rest, ROLE_STRONG, measured ? "Measured" : "Not measured");
+    if (measured) {
+        add_paragraph(rest, ROLE_MEASURED, measurement_sentence(report).text);
+        add_paragraph(rest, ROLE_DIM, hardware_sentence(&report->hardware).text);
     }
+    add_paragraph(rest, ROLE_PREDICTED, prediction_sentence(report).text);
+}
+
+static void add_report(Canvas *rest, const Report *report, SheetKind kind) {
+    const Pattern *pattern = report->launch->pattern;
+    if (kind != SHEET_COUNTS)
+        add_paragraph(rest, ROLE_STRONG, pattern->title);
+    if (kind == SHEET_WHOLE)
+        add_paragraph(rest, ROLE_TEXT, pattern->note);
+    add_paragraph(rest, ROLE_DIM, setting_sentence(report).text);
+    add_paragraph(rest, ROLE_TEXT, report_code(report).text);
+    draw_grid(canvas_take_rows(rest, grid_rows(report)), report, "Warp", NONE, OVERLAY_NONE);
+    add_paragraph(rest, ROLE_TEXT, report_explanation(report).text);
+    add_generations(rest, report);
+    if (kind != SHEET_SLIDE) {
+        add_counts(rest, report);
+        add_traffic(rest, report);
+    }
+    if (kind != SHEET_COUNTS) {
+        add_measurement(rest, report);
+        canvas_take_rows(rest, 1);
+        add_paragraph(rest, ROLE_STRONG, report_verdict(report).text);
+    }
+    canvas_take_rows(rest, 1);
     if (kind == SHEET_WHOLE && *pattern->answer) {
-        canvas_take_rows(&rest, 1);
-        add_paragraph(&rest, ROLE_TEXT, "The pattern's own notes:");
-        add_paragraph(&rest, ROLE_TEXT, pattern->answer);
+        add_paragraph(rest, ROLE_TEXT, "The pattern's own notes:");
+        add_paragraph(rest, ROLE_TEXT, pattern->answer);
+        canvas_take_rows(rest, 1);
+    }
+}
+
+Phrase comparison_name(const Report *report, const Report *other) {
+    Phrase name = setting_difference(&report->setting, &other->setting);
+    return *name.text ? name : phrase_format("the same setting");
+}
+
+Phrase comparison_sentence(const Report *report, const Report *pinned) {
+    if (report->state != MEASURE_TIMED || pinned->state != MEASURE_TIMED)
+        return (Phrase){0};
+    Comparison comparison = timing_compare(&report->timing, &pinned->timing);
+    Phrase baseline = phrase_format("%s%s", comparison.measurable ? "the GB/s of " : "",
+                                    comparison_name(pinned, report).text);
+    return phrase_format("With %s: %s.", comparison_name(report, pinned).text,
+                         comparison_phrase(comparison, baseline.text).text);
+}
+
+Canvas report_sheet(const Report *report, const Report *pinned, SheetKind kind) {
+    Canvas sheet = canvas_new(GRID_WIDTH, SHEET_ROWS), rest = sheet;
+    add_report(&rest, report, kind);
+    if (pinned) {
+        add_report(&rest, pinned, kind);
+        add_paragraph(&rest, ROLE_MEASURED, comparison_sentence(report, pinned).text);
     }
     return canvas_trimmed(sheet);
 }

@@ -64,10 +64,14 @@ static int run_length(Canvas canvas, int x, int y) {
 }
 
 static void write_row(FILE *out, Canvas canvas, int y) {
-    for (int x = 0; x < canvas.width; x++) {
+    for (int x = 0, length = 0; x < canvas.width; x += length) {
         const RoleStyle *style = &role_styles[canvas_cell(canvas, x, y).role];
+        for (length = 1;
+             canvas_cell(canvas, x + length, y).role == canvas_cell(canvas, x, y).role &&
+             x + length < canvas.width;)
+            length++;
         if (style->reverse)
-            write_shape(out, shape_of(L'█'), x, y, 1, style->rgb);
+            write_shape(out, shape_of(L'█'), x, y, length, style->rgb);
     }
     for (int x = 0, length = 0; x < canvas.width; x += length) {
         Cell cell = canvas_cell(canvas, x, y);

@@ -1,1 +1,1 @@
-coalex_test(screens screens.c)
+coalex_test(screens screens.c LIBRARIES unit_support)

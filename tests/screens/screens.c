@@ -1,12 +1,6 @@
 /* Whole screens against the text in expected/. The figures in them are made up here. */
 #include "coalex/view.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
-#include <stdlib.h>
-#include <string.h>
+#include "unit/support.h"
 
 typedef struct {
     const char *name;
@@ -16,6 +10,7 @@ typedef struct {
     PaneId pane;
     Overlay overlay;
     const char *varies[2];
+    const GenerationInfo *generation;
     bool cursor, worst, waiting, no_gpu, ascii;
 } Scene;
 
@@ -38,6 +33,12 @@ static const Scene scenes[] = {
     {"accesses", 80, 24, "matrix-product", "", .pane = PANE_ACCESSES},
     {"worst-warp", 80, 24, "odd-pitch", "", .pane = PANE_HISTOGRAM, .worst = true},
     {"threads", 80, 24, "stencil", "BLOCK_X=8", .pane = PANE_THREADS},
+    {"traffic", 80, 24, .changes = "op=copy stride=2", .pane = PANE_TRAFFIC},
+    {"older-gpu", 80, 24, .changes = "offset=1", .pane = PANE_GENERATIONS,
+     .generation = &generations[GENERATION_1_2]},
+    {"partitions", 80, 24, "warp-order", "PER_WARP=1", .pane = PANE_PARTITIONS,
+     .generation = &generations[GENERATION_1_2]},
+    {"fixes", 80, 24, "offset-bytes", "SATURATE=1", .pane = PANE_FIXES},
     {"small", 40, 12, .changes = "stride=2"},
     {"large", 132, 43, .changes = "stride=2 offset=1", .varies = {"stride=1,2,3,4,8,16,32"}},
     {"large-pattern", 200, 50, "transpose", "", .pane = PANE_RECENT},
@@ -50,7 +51,7 @@ static Hardware made_up_gpu(void) {
 }
 
 static Timing made_up_timing(const Summary *summary) {
-    return (Timing){.time_us = summary->sectors * SECTOR_BYTES / 3e6,
+    return (Timing){.time_us = summary->predicted_us,
                     .useful_bytes = summary->useful_bytes,
                     .noise = 0.002,
                     .uncertainty = 0.001,
@@ -60,20 +61,10 @@ static Timing made_up_timing(const Summary *summary) {
 
 static Report *timed_report(const Pattern *pattern, const char *changes) {
     Error error;
-    Setting setting = {.pattern = pattern, .knobs = knobs_initial()};
-    char name[NAME_BYTES], text[NAME_BYTES];
-    for (int length = 0; sscanf(changes, " %47[^=]=%47s%n", name, text, &length) == 2;
-         changes += length) {
-        int control = 0;
-        int64_t value = 0;
-        assert_true(setting_find_control(&setting, name, &control, &error));
-        assert_true(control_parse(control, text, &value, &error));
-        control_set(&setting, control, value);
-    }
+    Setting setting = setting_with(pattern, changes);
     Hardware gpu = made_up_gpu();
     Report *report = report_new(&setting, &gpu, false, &error);
-    if (!report || !report_count_all(report, &error))
-        abort();
+    expect_success(report && report_count_all(report, &error), &error);
     Summary summary = report_summary(report);
     report->state = MEASURE_TIMED;
     report->timing = made_up_timing(&summary);
@@ -105,6 +96,10 @@ static void stage(const Scene *scene, Check *check) {
     Report *report = timed_report(pattern, scene->changes), *before = timed_report(pattern, "");
     Outcome recent = {before->setting, report_summary(before)};
     Sweep *sweep = timed_sweep(scene, report);
+    FixTrial *trial = scene->pane == PANE_FIXES ? fix_trial_new(report, false, &error) : NULL;
+    while (trial && sweep_advance(trial->sweep, NULL))
+        continue;
+    report->options.generation = scene->generation;
     if (scene->worst)
         assert_true(report_show(report, report->census->total.worst, &error));
     if (scene->waiting || scene->no_gpu)
@@ -116,12 +111,14 @@ static void stage(const Scene *scene, Check *check) {
                            .recent = &recent,
                            .recent_count = *scene->changes != '\0',
                            .sweep = sweep,
+                           .trial = trial,
                            .no_gpu = scene->no_gpu ? &error : NULL,
                            .control = pattern ? KNOB_COUNT : KNOB_STRIDE,
                            .lane = scene->cursor ? 5 : NONE,
                            .pane = scene->pane,
                            .overlay = scene->overlay,
                            .keys = "Up/Down change  v view  ? help  q quit"});
+    fix_trial_free(trial);
     sweep_free(sweep);
     report_free(before);
     report_free(report);

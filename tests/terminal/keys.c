@@ -121,7 +121,7 @@ static void a_pin_shows_both_grids(void **state) {
 static void a_sweep_plots_one_knob_and_maps_two(void **state) {
     start_sized(*state, NULL, 140, 44);
     press(*state, "S", "by stride");
-    expect(*state, "Sectors a request, by the model");
+    expect(*state, "GB/s, predicted");
     press(*state, "eS", "by stride (down) and elem");
     quit(*state);
 }

@@ -131,3 +131,18 @@ void scratch_write(const char *name, const char *text) {
     fputs(text, file);
     assert_int_equal(fclose(file), 0);
 }
+
+Setting setting_with(const Pattern *pattern, const char *changes) {
+    Error error;
+    Setting setting = {.pattern = pattern, .knobs = knobs_initial()};
+    char name[NAME_BYTES], text[NAME_BYTES];
+    for (int length = 0; sscanf(changes, " %47[^=]=%47s%n", name, text, &length) == 2;
+         changes += length) {
+        int control = 0;
+        int64_t value = 0;
+        assert_true(setting_find_control(&setting, name, &control, &error));
+        assert_true(control_parse(control, text, &value, &error));
+        control_set(&setting, control, value);
+    }
+    return setting;
+}

@@ -32,6 +32,8 @@ Error parse_error(const char *text);
 Subject subject_bind(Pattern *pattern, Bindings bindings);
 Subject subject_of(const char *text);
 void subject_free(Subject subject);
+/* `changes` is like "stride=2 offset=1". The pattern may be NULL. */
+Setting setting_with(const Pattern *pattern, const char *changes);
 Request request_at(Subject subject, Position position);
 
 /* Returns false on a fault. */

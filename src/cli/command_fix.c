@@ -1,0 +1,26 @@
+#include "cli.h"
+
+static bool try_fixes(Sweep *sweep, Gpu *gpu, Error *error) {
+    Progress progress = progress_start();
+    while (!sweep_finished(sweep) && !(sweep->done == 1 && sweep->failures == 1)) {
+        progress_show(&progress, "Trying fixes", (double)sweep->done / sweep->point_count);
+        drive_sweep(sweep, gpu);
+    }
+    progress_clear(&progress);
+    *error = sweep->last_failure;
+    return sweep->points[0].counted;
+}
+
+bool command_fix(Options *options, Error *error) {
+    Report *report = new_report(options, error);
+    FixTrial *trial = report ? fix_trial_new(report, !options->model_only, error) : NULL;
+    Gpu *gpu = NULL;
+    bool done =
+        trial &&
+        (options->model_only || (gpu = gpu_start(options->gpu)) || error_no_memory(error)) &&
+        try_fixes(trial->sweep, gpu, error) && document_fixes(stdout, trial, options->ascii, error);
+    gpu_stop(gpu);
+    fix_trial_free(trial);
+    report_free(report);
+    return done;
+}

@@ -1,0 +1,91 @@
+/* The fixes that only turn a knob. */
+#include "fix.h"
+
+enum { WIDEST_WORD = 16 };
+
+void fixes_add(Fixes *fixes, Word name, const Setting *setting, Pattern *pattern) {
+    if (fixes->count == MAX_FIXES) {
+        pattern_free(pattern);
+        return;
+    }
+    fixes->names[fixes->count] = name;
+    fixes->patterns[fixes->count] = pattern;
+    fixes->settings[fixes->count++] = *setting;
+}
+
+void fixes_free(Fixes *fixes) {
+    for (int i = 0; i < fixes->count; i++)
+        pattern_free(fixes->patterns[i]);
+    fixes->count = 0;
+}
+
+typedef struct {
+    Fixes *fixes;
+    int arch;
+} Proposer;
+
+static void offer(const Proposer *proposer, Setting changed, const char *idea, KnobId knob,
+                  int64_t value) {
+    control_set(&changed, knob, value);
+    if (!setting_equal(&changed, &proposer->fixes->settings[0]) &&
+        setting_check(&changed, proposer->arch, &(Error){0}))
+        fixes_add(proposer->fixes,
+                  word_format("%s: %s %s", idea, knob_table[knob].name,
+                              knob_value_text(knob, value).text),
+                  &changed, NULL);
+}
+
+static void offer_layouts(const Proposer *proposer, Setting setting) {
+    const int64_t *knob = proposer->fixes->settings[0].knobs.value;
+    int64_t elem = knob[KNOB_ELEM], word = elem & -elem, map = knob[KNOB_MAP];
+    bool packed = knob[KNOB_STRIDE] == 1 && knob[KNOB_LANES] == WARP_LANES &&
+                  map != MAP_BROADCAST && map != MAP_RANDOM && map != MAP_WARP_RANDOM &&
+                  map != MAP_COLUMN;
+    if (knob[KNOB_OFFSET] * elem % LINE_BYTES != 0)
+        offer(proposer, setting, "align", KNOB_OFFSET, 0);
+    if (knob[KNOB_STRIDE] > 1)
+        offer(proposer, setting, "struct of arrays", KNOB_STRIDE, 1);
+    if (map == MAP_COLUMN || map == MAP_CHUNK)
+        offer(proposer, setting, map == MAP_COLUMN ? "swap x and y" : "interleave threads",
+              KNOB_MAP, MAP_LINEAR);
+    if (map == MAP_COLUMN && knob[KNOB_WIDTH] + WARP_LANES <= knob_table[KNOB_WIDTH].most)
+        offer(proposer, setting, "pad the pitch", KNOB_WIDTH, knob[KNOB_WIDTH] + WARP_LANES);
+    if (packed && (word != elem || elem > WIDEST_WORD))
+        offer(proposer, setting, "struct of arrays", KNOB_ELEM,
+              word < WIDEST_WORD ? word : WIDEST_WORD);
+    if (packed && word == elem && elem < WIDEST_WORD &&
+        knob[KNOB_OFFSET] * elem % WIDEST_WORD == 0) {
+        control_set(&setting, KNOB_OFFSET, knob[KNOB_OFFSET] * elem / WIDEST_WORD);
+        offer(proposer, setting, "widen", KNOB_ELEM, WIDEST_WORD);
+    }
+}
+
+static bool has_loads(const Pattern *pattern) {
+    for (int i = 0; i < pattern->access_count; i++)
+        if (pattern->accesses[i].op == OP_LOAD && pattern->accesses[i].cache == NONE)
+            return true;
+    return false;
+}
+
+void fixes_propose(Fixes *fixes, const Setting *setting, const Launch *launch, int arch) {
+    Proposer proposer = {fixes, arch};
+    const int64_t *knob = setting->knobs.value;
+    fixes->count = 0;
+    fixes_add(fixes, word_format("as it is"), setting, NULL);
+    if (setting->pattern) {
+        fixes_add_rewrites(fixes, launch);
+    } else {
+        offer_layouts(&proposer, *setting);
+        offer(&proposer, *setting, "more in flight", KNOB_IN_FLIGHT,
+              knob[KNOB_IN_FLIGHT] < 8 ? 8 : 16);
+        if (knob[KNOB_BLOCK] < knob_table[KNOB_BLOCK].initial)
+            offer(&proposer, *setting, "larger blocks", KNOB_BLOCK, knob_table[KNOB_BLOCK].initial);
+    }
+    if (setting->pattern && !has_loads(setting->pattern))
+        return;
+    static const CacheMode modes[] = {CACHE_DEFAULT, CACHE_CG, CACHE_CS};
+    for (int i = 0; i < COUNT_OF(modes); i++)
+        offer(&proposer, *setting, "another L1 mode", KNOB_CACHE, modes[i]);
+    offer(&proposer, *setting, "another prefetch", KNOB_PREFETCH,
+          knob[KNOB_PREFETCH] ? 0 : LINE_BYTES);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "coalex/fix.h"
+
+/* Takes over `pattern`, which may be NULL. Drops the fix if there is no room. */
+void fixes_add(Fixes *fixes, Word name, const Setting *setting, Pattern *pattern);
+/* The fixes that rewrite a pattern file. */
+void fixes_add_rewrites(Fixes *fixes, const Launch *launch);

@@ -1,0 +1,27 @@
+/* Writes a pattern again with its threads, loops or data arranged another way. */
+#pragma once
+
+#include "coalex/print.h"
+
+/* Where a buffer's bytes go. All zero leaves them. */
+typedef struct {
+    int64_t shift;           /* bytes added to every address */
+    int64_t pitch, padded;   /* rows of `pitch` bytes come `padded` apart */
+    int64_t record, records; /* each field of `records` structs of `record` bytes gets an array */
+} Relayout;
+
+typedef struct {
+    const char *title;
+    bool swaps, keeps_block; /* x and y; and then cuts the grid into blocks of the old shape */
+    int blocks_merged;       /* one block does the work of this many along x, all in flight */
+    int lanes_merged;        /* one thread moves the elements of this many neighbours at once */
+    int turns_merged;        /* one turn of an innermost loop moves the elements of this many */
+    int unroll;              /* times more turns of innermost loops in flight */
+    Relayout buffers[MAX_ACCESSES];
+} Transform;
+
+/* Returns the new pattern's text, which the caller frees, or NULL. */
+char *transform_text(const Launch *launch, const Transform *transform, Error *error);
+/* Whether the access runs at all under the launch's params. */
+bool access_is_live(const Launch *launch, int access);
+bool loop_is_innermost(const Pattern *pattern, int loop);

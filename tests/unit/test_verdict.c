@@ -1,0 +1,147 @@
+/* Verdicts on launches whose times on an H100 are known, and whose causes have been established. */
+#include "coalex/report.h"
+#include "support.h"
+
+typedef struct {
+    const char *pattern; /* of data/cases, or NULL for the knobs */
+    const char *changes;
+    double figure; /* GB/s for the knobs, microseconds for a pattern */
+    const char *says[2];
+} Finding;
+
+static const Finding findings[] = {
+    {NULL, "", 3176, {"Limited by DRAM", "every byte"}},
+    {NULL, "stride=16", 194, {"Limited by DRAM", "64 bytes at a time"}},
+    {NULL, "offset=1", 3188, {"absorbs the excess", "DRAM moves each byte once"}},
+    {NULL, "offset=1 op=write", 1847, {"Limited by L2", "partly written"}},
+    {NULL, "stride=2", 1588, {"twice the bytes", "part of each 32-byte sector"}},
+    {NULL, "stride=2 op=write", 738, {"Limited by DRAM", "must be read first"}},
+    {NULL, "map=chunk", 3183, {"Limited by DRAM", "L1 absorbs"}},
+    {NULL, "map=chunk cache=cg", 931, {"Limited by L2", "L1 bypassed"}},
+    {NULL, "stride=32", 175, {"16 times", "64 bytes at a time"}},
+    {NULL, "stride=32 prefetch=128", 96.8, {"32 times", "prefetch"}},
+    {NULL, "elem=1 in-flight=1", 424, {"block launch", "ns each"}},
+    {"row-gather", "", 633.8, {"block launch", "1,048,576 blocks"}},
+    {"wrapped-stride", "S=1", 319.3, {"block launch", "524,288 blocks"}},
+    {"wrapped-stride", "S=2", 321.1, {"block launch", "hides the cost"}},
+    {"struct-copy", "SIZE=32", 245.3, {"L1 absorbs", "excess"}},
+    {"struct-copy", "SIZE=16", 325.8, {"Too few bytes in flight", "latency"}},
+    {"transpose-write", "", 720.5, {"Limited by L2", "partly written"}},
+    {"transpose-read", "", 278.3, {"L1 absorbs", "excess"}},
+    {"offset-bytes", "", 9.5, {"block launch", "too short"}},
+    {"warp-order", "", 867.9, {"Too few bytes in flight", "60 of 132 SMs"}},
+    {"matmul-swapped", "", 4421.8, {"Limited by L1", "fits in L2"}},
+};
+
+static Report *analysed(const Pattern *pattern, const char *changes) {
+    Error error;
+    Setting setting = setting_with(pattern, changes);
+    Report *report = report_new(&setting, &nominal_hardware, false, &error);
+    expect_success(report && report_count_all(report, &error), &error);
+    return report;
+}
+
+static void take_time(Report *report, double microseconds) {
+    report->state = MEASURE_TIMED;
+    report->timing = (Timing){.time_us = microseconds,
+                              .useful_bytes = report->census->total.useful_bytes,
+                              .launches = 11};
+}
+
+static void check_finding(const Finding *finding) {
+    Error error;
+    Pattern *pattern =
+        finding->pattern
+            ? pattern_open(phrase_format("data/cases/%s.warp", finding->pattern).text, &error)
+            : NULL;
+    Report *report = analysed(pattern, finding->changes);
+    for (int measured = 0; measured < 2; measured++) {
+        Phrase verdict = report_verdict(report);
+        expect_text(verdict.text, finding->says[0]);
+        expect_text(verdict.text, finding->says[1]);
+        take_time(report, pattern ? finding->figure
+                                  : report->census->total.useful_bytes / finding->figure / 1e3);
+    }
+    report_free(report);
+    pattern_free(pattern);
+}
+
+static void known_causes_are_named_before_and_after_measuring(void **state) {
+    (void)state;
+    for (int i = 0; i < COUNT_OF(findings); i++)
+        check_finding(&findings[i]);
+}
+
+static void a_doubtful_figure_says_why(void **state) {
+    (void)state;
+    Report *report = analysed(NULL, "");
+    take_time(report, 3 * report->prediction->time_us);
+    expect_text(report_verdict(report).text, "The model disagrees");
+
+    report->counters_state = COUNTERS_READ;
+    report->counters = counters_unknown();
+    report->counters.total =
+        (RequestCounts){report->census->total.requests, report->census->total.sectors};
+    assert_int_equal(report_counters_agree(report), AGREEMENT_YES);
+    report->counters.total.sectors *= 1.05;
+    expect_text(report_verdict(report).text, "The counters disagree");
+
+    report->timing.stalls = 3;
+    expect_text(report_verdict(report).text, "Other work shares this GPU");
+    report_free(report);
+}
+
+static void a_saturated_dram_overrules_the_model(void **state) {
+    (void)state;
+    Report *report = analysed(NULL, "elem=1 in-flight=1");
+    take_time(report, report->census->total.useful_bytes / 3100e3);
+    expect_text(report_verdict(report).text, "Limited by DRAM");
+    report_free(report);
+}
+
+static void counted_traffic_replaces_the_predicted(void **state) {
+    (void)state;
+    Report *report = analysed(NULL, "stride=16");
+    Traffic predicted = report_traffic(report);
+    expect_near(predicted.read[LEVEL_L1], 8 * predicted.read[LEVEL_LANES], 0, "L1");
+    expect_near(predicted.read[LEVEL_DRAM], 2 * predicted.read[LEVEL_L2], 0.05, "DRAM");
+    assert_false(predicted.counted[LEVEL_DRAM]);
+    report->counters_state = COUNTERS_READ;
+    report->counters = counters_unknown();
+    report->counters.dram_read_bytes = 12345;
+    report->counters.dram_write_bytes = 0;
+    Traffic counted = report_traffic(report);
+    assert_true(counted.counted[LEVEL_DRAM] && counted.read[LEVEL_DRAM] == 12345);
+    assert_true(!counted.counted[LEVEL_L2] && counted.read[LEVEL_L2] == predicted.read[LEVEL_L2]);
+    report_free(report);
+}
+
+static void the_request_on_show_is_explained(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"load float p@[gx*32]; load float p@[gx*32 + 12]", "use 128 of the other 896 B"},
+        {"block 16, 16; load uchar3 image[gy*1918 + gx]", "2 separate runs"},
+        {"load float a[gx*2]", "no nearby request uses the rest"},
+        {"load float a[gx + 1]", "starts 4 B into a sector"},
+        {"load float a[gx]; load float b[gx*8]", "Other requests do worse"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Pattern *pattern = parsed(cases[i][0]);
+        Report *report = analysed(pattern, "");
+        expect_text(report_explanation(report).text, cases[i][1]);
+        report_free(report);
+        pattern_free(pattern);
+    }
+}
+
+int main(void) {
+    text_use_utf8();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(known_causes_are_named_before_and_after_measuring),
+        cmocka_unit_test(a_doubtful_figure_says_why),
+        cmocka_unit_test(a_saturated_dram_overrules_the_model),
+        cmocka_unit_test(counted_traffic_replaces_the_predicted),
+        cmocka_unit_test(the_request_on_show_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
