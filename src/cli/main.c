@@ -17,6 +17,8 @@ const Command commands[] = {
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
     {"verify", "[--count N] [--seed N]", "check the model against the GPU", FOR_VERIFY,
      command_verify},
+    {"calibrate", "", "measure this GPU's profile for predictions", FOR_CALIBRATE,
+     command_calibrate},
     {NULL, NULL, NULL, 0, NULL},
 };
 
