@@ -1,0 +1,126 @@
+/* A test double of CUPTI and of the driver functions that counting adds. Like the real one, it
+ * takes several passes and carries on from where the last reading stopped. Each metric reads as
+ * the blocks launched in a pass, or as NAN unless every pass of the reading launched the same.
+ *
+ *   DOUBLE_REFUSAL  the CUptiResult with which a pass fails to start
+ *   DOUBLE_LACKS    the chip has no metric whose name contains this
+ *   DOUBLE_CRASH    starting a pass kills the process
+ *   DOUBLE_STALL    a file; the second pass creates it, and starts only once it has been removed
+ */
+#include "gpu/cupti_library.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PASSES = 3 };
+
+static _Thread_local double launched_blocks;
+static double pass_blocks[PASSES];
+static int pass, passes_started;
+
+static void stall_until_removed(const char *path) {
+    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    while (access(path, F_OK) == 0)
+        usleep(1000);
+}
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name)
+
+__typeof__(cuLaunchKernel) launch_uncounted;
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **arguments, void **extra) {
+    launched_blocks += (double)grid_x * grid_y * grid_z;
+    return launch_uncounted(function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
+                            shared_bytes, stream, arguments, extra);
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+    *context = (CUcontext)&pass;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute which, CUdeviceptr address) {
+    *(CUdeviceptr *)data = address;
+    return CUDA_SUCCESS;
+}
+
+#define SUCCEEDS(function, type)                          \
+    CUptiResult function(CUpti_##type##_Params *params) { \
+        return CUPTI_SUCCESS;                             \
+    }
+
+SUCCEEDS(cuptiDeviceGetChipName, Device_GetChipName)
+SUCCEEDS(cuptiProfilerInitialize, Profiler_Initialize)
+SUCCEEDS(cuptiProfilerHostInitialize, Profiler_Host_Initialize)
+SUCCEEDS(cuptiProfilerHostDeinitialize, Profiler_Host_Deinitialize)
+SUCCEEDS(cuptiProfilerHostConfigAddMetrics, Profiler_Host_ConfigAddMetrics)
+SUCCEEDS(cuptiProfilerHostGetConfigImageSize, Profiler_Host_GetConfigImageSize)
+SUCCEEDS(cuptiProfilerHostGetConfigImage, Profiler_Host_GetConfigImage)
+SUCCEEDS(cuptiRangeProfilerEnable, RangeProfiler_Enable)
+SUCCEEDS(cuptiRangeProfilerDisable, RangeProfiler_Disable)
+SUCCEEDS(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize)
+SUCCEEDS(cuptiRangeProfilerCounterDataImageInitialize, RangeProfiler_CounterDataImage_Initialize)
+SUCCEEDS(cuptiRangeProfilerPushRange, RangeProfiler_PushRange)
+SUCCEEDS(cuptiRangeProfilerPopRange, RangeProfiler_PopRange)
+SUCCEEDS(cuptiRangeProfilerDecodeData, RangeProfiler_DecodeData)
+
+CUptiResult cuptiGetResultString(CUptiResult result, const char **name) {
+    *name = "CUPTI_ERROR_OF_THE_DOUBLE";
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiProfilerHostGetMetricProperties(CUpti_Profiler_Host_GetMetricProperties_Params *params) {
+    const char *lacks = getenv("DOUBLE_LACKS");
+    return lacks && strstr(params->pMetricName, lacks) ? CUPTI_ERROR_INVALID_METRIC_NAME
+                                                       : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *params) {
+    memset(pass_blocks, 0, sizeof pass_blocks);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *params) {
+    const char *refusal = getenv("DOUBLE_REFUSAL"), *stall = getenv("DOUBLE_STALL");
+    if (getenv("DOUBLE_CRASH"))
+        raise(SIGKILL);
+    if (++passes_started == 2 && stall)
+        stall_until_removed(stall);
+    launched_blocks = 0;
+    return refusal ? (CUptiResult)strtol(refusal, NULL, 10) : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params *params) {
+    pass_blocks[pass] = launched_blocks;
+    pass = (pass + 1) % PASSES;
+    params->isAllPassSubmitted = pass == 0;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Params *params) {
+    double value = pass_blocks[0];
+    for (int i = 1; i < PASSES; i++)
+        value = pass_blocks[i] == value ? value : NAN;
+    for (size_t i = 0; i < params->numMetrics; i++)
+        params->pMetricValues[i] = value;
+    return CUPTI_SUCCESS;
+}
+
+// NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name)

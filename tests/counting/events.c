@@ -1,0 +1,161 @@
+/* The events that follow a timing, from a GPU process on the doubles of the driver and CUPTI. */
+#include "coalex/gpu.h"
+#include "unit/support.h"
+
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+static Gpu *gpu;
+
+static int use_doubles(void **state) {
+    static const char *const switches[] = {"DOUBLE_REFUSAL", "DOUBLE_LACKS", "DOUBLE_CRASH",
+                                           "DOUBLE_STALL"};
+    (void)state;
+    for (int i = 0; i < COUNT_OF(switches); i++)
+        unsetenv(switches[i]);
+    return setenv("LD_LIBRARY_PATH", DOUBLE_FOLDER, 1) ||
+           setenv("COALEX_CUPTI", DOUBLE_FOLDER "/libcuda.so.1", 1);
+}
+
+static int stop_gpu(void **state) {
+    (void)state;
+    gpu_stop(gpu);
+    gpu = NULL;
+    return 0;
+}
+
+static void start_gpu(const char *name, const char *value, bool counters) {
+    if (name)
+        setenv(name, value, 1);
+    gpu_stop(gpu);
+    gpu = gpu_start((GpuOptions){.counters = counters});
+}
+
+static GpuEvent next_event(void) {
+    GpuEvent event = {.kind = GPU_READY};
+    while (event.kind == GPU_READY) {
+        for (struct pollfd watch; !gpu_next_event(gpu, &event);)
+            if (!gpu_watch(gpu, &watch))
+                poll(&watch, 1, -1);
+    }
+    if (event.kind == GPU_UNAVAILABLE)
+        stop_test("%s", event.error.message);
+    return event;
+}
+
+/* Fails on any other event, such as a second answer to an earlier order. */
+static void time_blocks(int blocks) {
+    Subject subject = subject_of(phrase_format("block 64; grid %d\nload float a[gx]", blocks).text);
+    gpu_measure(gpu, subject.launch);
+    subject_free(subject);
+    for (GpuEvent event = {0}; !event.timing.settled;) {
+        event = next_event();
+        assert_int_equal(event.kind, GPU_TIMED);
+    }
+}
+
+static Counters next_counters(void) {
+    GpuEvent event = next_event();
+    assert_int_equal(event.kind, GPU_COUNTED);
+    return event.counters;
+}
+
+static void expect_refusals(const char *part) {
+    for (int blocks = 1; blocks <= 2; blocks++) {
+        time_blocks(blocks);
+        GpuEvent event = next_event();
+        assert_int_equal(event.kind, GPU_NO_COUNTERS);
+        expect_text(event.error.message, part);
+        assert_null(strchr(event.error.message, '\n'));
+    }
+}
+
+static void each_settled_timing_is_counted_once(void **state) {
+    (void)state;
+    start_gpu(NULL, NULL, true);
+    for (int blocks = 5; blocks < 9; blocks++) {
+        time_blocks(blocks);
+        Counters counters = next_counters();
+        assert_true(counters.ops[OP_LOAD].requests == blocks);
+        assert_true(counters.ops[OP_ATOMIC].sectors == 2 * blocks); /* red and atom */
+        assert_true(counters.total.sectors == 4 * blocks);
+        assert_true(counters.l2_write_sectors == blocks);
+    }
+}
+
+static void what_the_chip_lacks_is_nan(void **state) {
+    (void)state;
+    start_gpu("DOUBLE_LACKS", "dram__", true);
+    time_blocks(7);
+    Counters counters = next_counters();
+    assert_true(isnan(counters.dram_read_bytes) && isnan(counters.dram_write_bytes));
+    assert_true(counters.l2_read_sectors == 7);
+}
+
+static void a_stalled_reading_holds_up_no_timing_and_spoils_no_later_one(void **state) {
+    (void)state;
+    Phrase stall = scratch_path("stall");
+    start_gpu("DOUBLE_STALL", stall.text, true);
+    time_blocks(3);
+    while (access(stall.text, F_OK) != 0)
+        poll(NULL, 0, 1);
+    time_blocks(4);
+    time_blocks(5);
+    assert_int_equal(unlink(stall.text), 0);
+    assert_true(next_counters().ops[OP_LOAD].requests == 5);
+}
+
+static void each_refusal_says_why(void **state) {
+    static const char *const reasons[][2] = {{"35", "NVreg_RestrictProfilingToAdminUsers=0"},
+                                             {"26", "another program"},
+                                             {"39", "another profiler"},
+                                             {"33", "vGPU"},
+                                             {"40", "administrator"},
+                                             {"43", "MIG"},
+                                             {"45", "WSL"},
+                                             {"999", "CUPTI_ERROR_OF_THE_DOUBLE (999)"}};
+    (void)state;
+    for (int i = 0; i < COUNT_OF(reasons); i++) {
+        start_gpu("DOUBLE_REFUSAL", reasons[i][0], true);
+        expect_refusals(reasons[i][1]);
+    }
+}
+
+static void a_missing_library_is_named(void **state) {
+    (void)state;
+    start_gpu("COALEX_CUPTI", scratch_path("libcupti.so").text, true);
+    expect_refusals("libcupti.so, which is missing");
+}
+
+static void a_crash_while_counting_leaves_timing_working(void **state) {
+    (void)state;
+    start_gpu("DOUBLE_CRASH", "1", true);
+    expect_refusals("died");
+}
+
+static void nothing_is_counted_when_counters_are_off(void **state) {
+    (void)state;
+    start_gpu("DOUBLE_CRASH", "1", false);
+    for (int blocks = 1; blocks < 9; blocks++)
+        time_blocks(blocks);
+    assert_false(gpu_next_event(gpu, &(GpuEvent){0}));
+}
+
+#define ON_DOUBLES(test) cmocka_unit_test_setup_teardown(test, use_doubles, stop_gpu)
+
+int main(int argc, char **argv) {
+    text_use_utf8();
+    if (argc == 3 && strcmp(argv[1], GPU_PROCESS_ARGUMENT) == 0)
+        return gpu_process_main(argv[2]);
+    const struct CMUnitTest tests[] = {
+        ON_DOUBLES(each_settled_timing_is_counted_once),
+        ON_DOUBLES(what_the_chip_lacks_is_nan),
+        ON_DOUBLES(a_stalled_reading_holds_up_no_timing_and_spoils_no_later_one),
+        ON_DOUBLES(each_refusal_says_why),
+        ON_DOUBLES(a_missing_library_is_named),
+        ON_DOUBLES(a_crash_while_counting_leaves_timing_working),
+        ON_DOUBLES(nothing_is_counted_when_counters_are_off),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
