@@ -12,7 +12,6 @@ _Static_assert(COUNT_OF(((SurveyResult *)0)->ends) == MAX_ACCESSES &&
                "the survey has room for any pattern");
 
 #define MOST_REQUESTS 0x1p36
-#define GATED_BELOW_US 30.0
 
 enum { SURVEY_THREADS_PER_SM = 2048 };
 
@@ -88,7 +87,7 @@ static bool queue_launches(Run *run, int count, Error *error) {
 
 bool run_time(Run *run, int count, double *microseconds, Error *error) {
     CUevent *events = run->device->events;
-    bool gated = count > 1 && run->latest_us < GATED_BELOW_US && gate_close();
+    bool gated = count > 1 && gate_close();
     bool queued = queue_launches(run, count, error);
     if (gated)
         gate_open();
@@ -102,7 +101,7 @@ bool run_time(Run *run, int count, double *microseconds, Error *error) {
     for (int i = 0; i < count && result == CUDA_SUCCESS; i++) {
         float milliseconds = 0;
         result = driver.cuEventElapsedTime(&milliseconds, events[i], events[i + 1]);
-        run->latest_us = microseconds[i] = 1e3 * milliseconds;
+        microseconds[i] = 1e3 * milliseconds;
     }
     return driver_succeeded(result, "running the kernel", error);
 }

@@ -14,7 +14,6 @@ typedef struct {
     CUfunction function;
     CUdeviceptr result; /* the last argument of a traced kernel or a survey */
     bool too_large;     /* why run_prepare failed, if for want of memory */
-    double latest_us;   /* the last launch that was timed, or 0 */
     /* May be NULL. Called with true before each wait for the GPU, and with false after it. */
     void (*on_wait)(void *context, bool waiting);
     void *context;
