@@ -38,10 +38,15 @@ static Phrase registers(int first, int count) {
     return count > 1 ? phrase_format("{%s}", list.text) : list;
 }
 
+/* The assembler turns the add of one half into a load and a compare-and-swap loop. Adding a pair,
+ * with -0 for the neighbour, is one instruction. */
 static Phrase atomic_ptx(int width, bool floating, const char *guard) {
     if (width == 2)
-        return phrase_format(
-            "{ .reg .b16 h; cvt.u16.u32 h, %%0; %sred.global.add.noftz.f16 [%%1], h; }", guard);
+        return phrase_format("{ .reg .b32 bit, pair; .reg .b64 word; cvt.u32.u64 bit, %%1; "
+                             "and.b32 bit, bit, 2; shl.b32 bit, bit, 3; "
+                             "bfi.b32 pair, %%0, 0x80008000, bit, 16; and.b64 word, %%1, -4; "
+                             "%sred.global.add.noftz.f16x2 [word], pair; }",
+                             guard);
     if (width == 8)
         return phrase_format(
             "{ .reg .b64 d; mov.b64 d, {%%0, %%1}; %sred.global.add.%c64 [%%2], d; }", guard,

@@ -97,6 +97,12 @@ static void write_turn_disguise(const Writer *writer, const Access *access, unsi
     write_code(writer, terms ? ") & zero)" : "");
 }
 
+/* Where the assembler can see that all lanes add integers at one address, one adds for them all. */
+static void write_lane_disguise(const Writer *writer, const Access *access) {
+    if (access->op == OP_ATOMIC && !access->floating)
+        write_code(writer, " + (threadIdx.x & zero)");
+}
+
 static void write_call(const Writer *writer, Scope scope, int index, const char *value) {
     const Access *access = &writer->pattern->accesses[index];
     int scale = writer->plan->launch->forms[index].scale;
@@ -108,6 +114,7 @@ static void write_call(const Writer *writer, Scope scope, int index, const char 
         write_code(writer, "%dLL*", scale);
     write_code(writer, "%E", access->index);
     write_turn_disguise(writer, access, writer->plan->revisits[index]);
+    write_lane_disguise(writer, access);
     if (writer->traced) {
         write_code(writer, ", ");
         write_activity(writer, scope, index);
@@ -253,6 +260,21 @@ static void write_loop(Writer *writer, Scope outer, int index) {
     }
 }
 
+/* Lanes that leave a loop early must wait for the others. Nothing binds the assembler to that, and
+ * where it lets them run ahead, each later request is split. */
+static void write_loop_and_rejoin(Writer *writer, Scope outer, int index) {
+    const Plan *plan = writer->plan;
+    bool parts = plan_lanes_may_part(plan, index) ||
+                 (is_ragged(writer, outer) && plan_lanes_may_part(plan, outer.loop));
+    bool is_last = outer.loop == NONE &&
+                   writer->pattern->statements[index].end == writer->pattern->statement_count;
+    if (parts && !is_last)
+        write_code(writer, "\tconst unsigned together%d = __activemask();\n", index);
+    write_loop(writer, outer, index);
+    if (parts && !is_last)
+        write_code(writer, "\t__syncwarp(together%d);\n", index);
+}
+
 static void write_body(Writer *writer, Scope scope) {
     const Pattern *pattern = writer->pattern;
     int first = scope.loop + 1;
@@ -267,7 +289,7 @@ static void write_body(Writer *writer, Scope scope) {
                        pattern->nodes[statement->node].operands[0]);
         else if (statement->kind == STATEMENT_LOOP &&
                  plan_includes(writer->plan, i, issued_in(scope)))
-            write_loop(writer, scope, i);
+            write_loop_and_rejoin(writer, scope, i);
         else if (statement->kind == STATEMENT_ACCESS && plan_includes(writer->plan, i, scope.with))
             write_access(writer, scope, statement->access);
     }
