@@ -15,6 +15,9 @@ typedef struct {
     int ideal_sectors;  /* Nsight's: the fewest that this many lanes of this width could need */
     int useful_bytes;   /* lanes times width */
     int distinct_bytes; /* fewer, where lanes share an address */
+    /* Atomics only, on top of `sectors`: how often one is sent again because lanes share a word,
+     * and how much more often it may be, by where the buffer lies. See doc/counters.md. */
+    int repeats, possible_repeats;
 } RequestCost;
 
 /* `lines` may be NULL; it gets the touched lines in the order of their first lanes. */
@@ -27,6 +30,7 @@ bool cost_is_broadcast(const RequestCost *cost, int width);
 /* Sums over the requests of one access, or of all. */
 typedef struct {
     double requests, sectors, ideal_sectors, lines, useful_bytes, distinct_bytes;
+    double repeats, possible_repeats;
     double broadcasts;                /* requests */
     double histogram[WARP_LANES + 1]; /* requests, by their number of sectors */
     int64_t first_byte, end_byte;     /* of all addresses seen */

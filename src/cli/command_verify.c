@@ -46,8 +46,10 @@ static bool count_expected(Trial *trial, Error *error) {
         state = census_advance(taker, error);
     for (int i = 0; state == CENSUS_DONE && i < trial->pattern->access_count; i++) {
         RequestCounts *counts = &trial->expected[trial->pattern->accesses[i].op];
-        counts->requests += census_result(taker)->accesses[i].requests;
-        counts->sectors += census_result(taker)->accesses[i].sectors;
+        const Tally *tally = &census_result(taker)->accesses[i];
+        counts->requests += tally->requests;
+        counts->sectors += tally->sectors + tally->repeats;
+        trial->possible_repeats += tally->possible_repeats;
     }
     census_free(taker);
     return state == CENSUS_DONE;

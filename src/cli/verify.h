@@ -16,6 +16,7 @@ typedef struct {
     Pattern *pattern;
     Launch *launch;
     RequestCounts expected[3]; /* by MemoryOp */
+    double possible_repeats;   /* that atomics may add to their expected sectors */
     bool traced, counted, failed;
     AddressCheck addresses;
     Counters counters;
@@ -26,6 +27,7 @@ typedef struct {
     Hardware hardware;
     int64_t first_seed;
     int trials, wrong_trials;
+    int repeating_trials; /* that agree only with some of their possible repeats */
     CheckTotals checks[CHECK_COUNT];
     Error no_counters;        /* the last reason, if there was one */
     TextBuffer disagreements; /* in full, for the end of the report */

@@ -25,10 +25,15 @@ static void compare_counts(Findings *findings, const Trial *trial, CheckKind kin
     for (int op = 0; op < COUNT_OF(trial->counters.ops); op++) {
         double model = count_of(&trial->expected[op], kind);
         double gpu = count_of(&trial->counters.ops[op], kind);
-        if (model != gpu)
-            fprintf(notes, "# %s %s: the model has %.0f, the GPU %.0f\n", memory_op_names[op],
-                    check_names[kind], model, gpu);
-        agrees &= model == gpu;
+        double leeway = op == OP_ATOMIC && kind == CHECK_SECTORS ? trial->possible_repeats : 0;
+        if (gpu >= model && gpu <= model + leeway) {
+            findings->repeating_trials += gpu > model;
+            continue;
+        }
+        agrees = false;
+        fprintf(notes, "# %s %s: the model has %.0f%s, the GPU %.0f\n", memory_op_names[op],
+                check_names[kind], model,
+                leeway > 0 ? word_format(" to %.0f", model + leeway).text : "", gpu);
     }
     add_check(&findings->checks[kind], agrees, total);
 }
@@ -76,6 +81,11 @@ void findings_write(FILE *out, const Findings *findings) {
                     word_format("%d of %d", totals->agreeing, totals->patterns).text,
                     word_count(totals->compared).text);
     }
+    if (findings->repeating_trials > 0)
+        fprintf(
+            out,
+            "\nIn %s, atomics sent more sectors than the model's least, but within its range.\n",
+            word_plural(findings->repeating_trials, "pattern").text);
     if (*findings->no_counters.message)
         fprintf(out, "\nNo counters: %s\n", findings->no_counters.message);
 }

@@ -1,5 +1,7 @@
 #include "coalex/model.h"
 
+#include "atomic.h"
+
 #include <sys/param.h>
 
 enum { SLOT_BITS = 8 };
@@ -45,7 +47,8 @@ static bool count_rising(const Request *request, RequestCost *cost) {
 
 static RequestCost count_any(const Request *request, LineUse lines[WARP_LANES]) {
     LineUse own_lines[WARP_LANES], *line = NULL;
-    uint8_t slots[1 << SLOT_BITS] = {0};
+    uint8_t slots[1 << SLOT_BITS] = {0}, lane_lines[WARP_LANES] = {0};
+    lines = lines ? lines : own_lines;
     RequestCost cost = {0};
     int distinct_lanes = 0;
     uint64_t word = (UINT64_C(1) << request->width) - 1;
@@ -54,7 +57,8 @@ static RequestCost count_any(const Request *request, LineUse lines[WARP_LANES]) 
         uint64_t address = (uint64_t)request->addresses[__builtin_ctz(waiting)];
         int64_t number = (int64_t)(address / LINE_BYTES);
         if (!line || line->number != number)
-            line = find_line(number, slots, lines ? lines : own_lines, &cost.lines);
+            line = find_line(number, slots, lines, &cost.lines);
+        lane_lines[__builtin_ctz(waiting)] = (uint8_t)(line - lines);
         uint64_t *half = &line->used[address / 64 % 2], before = *half;
         cost.sectors += (uint32_t)(before >> (address & SECTOR_BYTES)) == 0;
         distinct_lanes += !(before >> address % 64 & 1);
@@ -71,6 +75,8 @@ RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]) {
         cost = count_any(request, lines);
     cost.useful_bytes = cost.lanes * request->width;
     cost.ideal_sectors = MIN(cost.sectors, howmany(cost.useful_bytes, SECTOR_BYTES));
+    if (request->op == OP_ATOMIC)
+        count_atomic_repeats(request, lane_lines, &cost);
     return cost;
 }
 

@@ -24,6 +24,8 @@ static void add_request(Tally *tally, const Request *request, const Position *po
     RequestCost cost = request_cost(request, NULL);
     tally->requests += weight;
     tally->sectors += weight * cost.sectors;
+    tally->repeats += weight * cost.repeats;
+    tally->possible_repeats += weight * cost.possible_repeats;
     tally->ideal_sectors += weight * cost.ideal_sectors;
     tally->lines += weight * cost.lines;
     tally->useful_bytes += weight * cost.useful_bytes;
@@ -55,6 +57,8 @@ void tally_merge(Tally *tally, const Tally *part, double scale) {
         return;
     tally->requests += scale * part->requests;
     tally->sectors += scale * part->sectors;
+    tally->repeats += scale * part->repeats;
+    tally->possible_repeats += scale * part->possible_repeats;
     tally->ideal_sectors += scale * part->ideal_sectors;
     tally->lines += scale * part->lines;
     tally->useful_bytes += scale * part->useful_bytes;
@@ -67,9 +71,9 @@ void tally_merge(Tally *tally, const Tally *part, double scale) {
 }
 
 void tally_round(Tally *tally) {
-    double *counts[] = {&tally->requests,  &tally->sectors,      &tally->ideal_sectors,
-                        &tally->lines,     &tally->useful_bytes, &tally->distinct_bytes,
-                        &tally->broadcasts};
+    double *counts[] = {&tally->requests,   &tally->sectors,      &tally->ideal_sectors,
+                        &tally->lines,      &tally->useful_bytes, &tally->distinct_bytes,
+                        &tally->broadcasts, &tally->repeats,      &tally->possible_repeats};
     for (int i = 0; i < COUNT_OF(counts); i++)
         *counts[i] = round(*counts[i]);
     for (int sectors = 0; sectors <= WARP_LANES; sectors++)
