@@ -14,7 +14,8 @@ typedef enum {
     FOR_LIST = 32,
     FOR_CALIBRATE = 64,
     FOR_VERIFY = 128,
-    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT,
+    FOR_FIX = 256,
+    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT | FOR_FIX,
     FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE | FOR_VERIFY,
 } CommandSet;
 
@@ -57,8 +58,8 @@ bool command_model(Options *options, Error *error);
 bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
-bool command_verify(Options *options, Error *error);
 bool command_calibrate(Options *options, Error *error);
+bool command_verify(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */

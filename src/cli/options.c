@@ -79,8 +79,8 @@ static const Flag flags[] = {
      take_format, 0},
     {"exact", NULL, "count every request, however many", FOR_SETTINGS & ~FOR_EXPLORE,
      SWITCH(exact)},
-    {"device", "N", "the GPU to measure on (default 0)", FOR_SETTINGS | FOR_CALIBRATE | FOR_VERIFY,
-     take_device, 0},
+
+    {"device", "N", "the GPU to measure on (default 0)", FOR_ALL & ~FOR_LIST, take_device, 0},
     {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
     {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,

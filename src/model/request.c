@@ -66,17 +66,17 @@ static RequestCost count_any(const Request *request, LineUse lines[WARP_LANES]) 
         cost.lanes++;
     }
     cost.distinct_bytes = distinct_lanes * request->width;
+    if (request->op == OP_ATOMIC)
+        count_atomic_repeats(request, lane_lines, &cost);
     return cost;
 }
 
 RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]) {
     RequestCost cost;
-    if (lines || !count_rising(request, &cost))
+    if (lines || request->op == OP_ATOMIC || !count_rising(request, &cost))
         cost = count_any(request, lines);
     cost.useful_bytes = cost.lanes * request->width;
     cost.ideal_sectors = MIN(cost.sectors, howmany(cost.useful_bytes, SECTOR_BYTES));
-    if (request->op == OP_ATOMIC)
-        count_atomic_repeats(request, lane_lines, &cost);
     return cost;
 }
 
