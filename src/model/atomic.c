@@ -6,33 +6,37 @@
 
 #include <sys/param.h>
 
-enum { WORD_BYTES = 4, WORDS_IN_LINE = LINE_BYTES / WORD_BYTES };
+enum {
+    WORD_BYTES = 4,
+    WORDS_IN_SECTOR = SECTOR_BYTES / WORD_BYTES,
+    WORDS_IN_LINE = LINE_BYTES / WORD_BYTES
+};
 
 typedef struct {
+    uint8_t lanes_on_word[WORDS_IN_SECTOR];
     uint8_t turns;            /* the most lanes on one word */
     uint8_t unhindered_turns; /* the same, among lanes that no other line can hold back */
-    uint8_t hindered_lanes;   /* the rest, each of which might go alone */
 } SectorTurns;
 
 void count_atomic_repeats(const Request *request, const uint8_t *lane_lines, RequestCost *cost) {
-    uint32_t on_line[WARP_LANES] = {0}, at_place[WORDS_IN_LINE] = {0}; /* the lanes so far */
-    SectorTurns sectors[WARP_LANES * SECTORS_IN_LINE] = {0};
+    if (cost->sectors == cost->lanes)
+        return;
+    uint32_t lines_at_place[WORDS_IN_LINE] = {0}; /* a bit for each line so far */
+    SectorTurns sectors[WARP_LANES][SECTORS_IN_LINE] = {0};
+    int least = 0, most = 0;
     for (uint32_t waiting = request->active; waiting; waiting &= waiting - 1) {
         int lane = __builtin_ctz(waiting), line = lane_lines[lane];
-        int offset = (int)(request->addresses[lane] & (LINE_BYTES - 1));
-        uint32_t rivals = at_place[offset / WORD_BYTES] |= 1U << lane;
-        on_line[line] |= 1U << lane;
-        uint8_t turn = (uint8_t)__builtin_popcount(rivals & on_line[line]);
-        SectorTurns *sector = &sectors[line * SECTORS_IN_LINE + offset / SECTOR_BYTES];
+        unsigned place = (unsigned)request->addresses[lane] % LINE_BYTES / WORD_BYTES;
+        SectorTurns *sector = &sectors[line][place / WORDS_IN_SECTOR];
+        uint8_t turn = ++sector->lanes_on_word[place % WORDS_IN_SECTOR];
+        lines_at_place[place] |= 1U << line;
+        bool hindered = lines_at_place[place] != 1U << line; /* so it might go alone */
+        least += turn > sector->turns;
+        most += hindered | (turn > sector->unhindered_turns);
         sector->turns = MAX(sector->turns, turn);
-        if (rivals & ~on_line[line])
-            sector->hindered_lanes++;
-        else
+        if (!hindered)
             sector->unhindered_turns = MAX(sector->unhindered_turns, turn);
     }
-    for (const SectorTurns *sector = sectors; sector < sectors + cost->lines * SECTORS_IN_LINE;
-         sector++) {
-        cost->repeats += MAX(sector->turns - 1, 0);
-        cost->possible_repeats += sector->unhindered_turns + sector->hindered_lanes - sector->turns;
-    }
+    cost->repeats = least - cost->sectors;
+    cost->possible_repeats = most - least;
 }
