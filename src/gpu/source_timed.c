@@ -165,12 +165,10 @@ static void write_loop_condition(const Writer *writer, const Node *variable, con
         write_code(writer, "(%E > 0 ? %s < %E : %s > %E)", step, name, end, name, end);
 }
 
-static void write_loop_head(Writer *writer, Scope outer, int node, const char *name, int group) {
+static void write_loop_head(Writer *writer, int node, const char *name, int group) {
     const Node *variable = &writer->pattern->nodes[node];
     bool wide = writer->plan->wide[node];
     write_code(writer, "\tfor (%s %s = %e; ", cuda_type(wide), name, variable->operands[0]);
-    if (is_ragged(writer, outer))
-        write_code(writer, "live%d && ", outer.loop);
     write_loop_condition(writer, variable, name);
     write_code(writer, "; %s += ", name);
     if (group > 1)
@@ -216,7 +214,7 @@ static void write_grouped_loop(Writer *writer, Scope outer, int index, int group
     const Statement *loop = &writer->pattern->statements[index];
     unsigned with = issued_in(outer);
     write_code(writer, "\t#pragma unroll 1\n");
-    write_loop_head(writer, outer, loop->node, word_format("first%d", index).text, group);
+    write_loop_head(writer, loop->node, word_format("first%d", index).text, group);
     for (int i = index + 1; i < loop->end; i = writer->pattern->statements[i].end) {
         const Statement *inner = &writer->pattern->statements[i];
         if (inner->kind == STATEMENT_ACCESS && plan_includes(writer->plan, i, with & WITH_LOADS))
@@ -254,10 +252,22 @@ static void write_loop(Writer *writer, Scope outer, int index) {
     } else {
         if (loop->unroll != NONE || plan_lanes_may_part(plan, index) || could_hoist(writer, index))
             write_code(writer, "\t#pragma unroll 1\n");
-        write_loop_head(writer, outer, loop->node, cuda_name(writer->pattern, loop->node).text, 1);
+        write_loop_head(writer, loop->node, cuda_name(writer->pattern, loop->node).text, 1);
         write_body(writer, inner);
         close_brace(writer);
     }
+}
+
+/* With `live &&` in its condition, a loop loses its pragma on the way to the assembler. */
+static void write_loop_if_live(Writer *writer, Scope outer, int index) {
+    if (!is_ragged(writer, outer)) {
+        write_loop(writer, outer, index);
+        return;
+    }
+    write_code(writer, "\tif (live%d) {\n", outer.loop);
+    writer->indent++;
+    write_loop(writer, outer, index);
+    close_brace(writer);
 }
 
 /* Lanes that leave a loop early must wait for the others. Nothing binds the assembler to that, and
@@ -270,7 +280,7 @@ static void write_loop_and_rejoin(Writer *writer, Scope outer, int index) {
                    writer->pattern->statements[index].end == writer->pattern->statement_count;
     if (parts && !is_last)
         write_code(writer, "\tconst unsigned together%d = __activemask();\n", index);
-    write_loop(writer, outer, index);
+    write_loop_if_live(writer, outer, index);
     if (parts && !is_last)
         write_code(writer, "\t__syncwarp(together%d);\n", index);
 }
