@@ -97,6 +97,12 @@ static void write_turn_disguise(const Writer *writer, const Access *access, unsi
     write_code(writer, terms ? ") & zero)" : "");
 }
 
+/* Where the assembler can see that all lanes add integers at one address, one adds for them all. */
+static void write_lane_disguise(const Writer *writer, const Access *access) {
+    if (access->op == OP_ATOMIC && !access->floating)
+        write_code(writer, " + (threadIdx.x & zero)");
+}
+
 static void write_call(const Writer *writer, Scope scope, int index, const char *value) {
     const Access *access = &writer->pattern->accesses[index];
     int scale = writer->plan->launch->forms[index].scale;
@@ -108,6 +114,7 @@ static void write_call(const Writer *writer, Scope scope, int index, const char 
         write_code(writer, "%dLL*", scale);
     write_code(writer, "%E", access->index);
     write_turn_disguise(writer, access, writer->plan->revisits[index]);
+    write_lane_disguise(writer, access);
     if (writer->traced) {
         write_code(writer, ", ");
         write_activity(writer, scope, index);
@@ -158,12 +165,10 @@ static void write_loop_condition(const Writer *writer, const Node *variable, con
         write_code(writer, "(%E > 0 ? %s < %E : %s > %E)", step, name, end, name, end);
 }
 
-static void write_loop_head(Writer *writer, Scope outer, int node, const char *name, int group) {
+static void write_loop_head(Writer *writer, int node, const char *name, int group) {
     const Node *variable = &writer->pattern->nodes[node];
     bool wide = writer->plan->wide[node];
     write_code(writer, "\tfor (%s %s = %e; ", cuda_type(wide), name, variable->operands[0]);
-    if (is_ragged(writer, outer))
-        write_code(writer, "live%d && ", outer.loop);
     write_loop_condition(writer, variable, name);
     write_code(writer, "; %s += ", name);
     if (group > 1)
@@ -209,7 +214,7 @@ static void write_grouped_loop(Writer *writer, Scope outer, int index, int group
     const Statement *loop = &writer->pattern->statements[index];
     unsigned with = issued_in(outer);
     write_code(writer, "\t#pragma unroll 1\n");
-    write_loop_head(writer, outer, loop->node, word_format("first%d", index).text, group);
+    write_loop_head(writer, loop->node, word_format("first%d", index).text, group);
     for (int i = index + 1; i < loop->end; i = writer->pattern->statements[i].end) {
         const Statement *inner = &writer->pattern->statements[i];
         if (inner->kind == STATEMENT_ACCESS && plan_includes(writer->plan, i, with & WITH_LOADS))
@@ -247,10 +252,37 @@ static void write_loop(Writer *writer, Scope outer, int index) {
     } else {
         if (loop->unroll != NONE || plan_lanes_may_part(plan, index) || could_hoist(writer, index))
             write_code(writer, "\t#pragma unroll 1\n");
-        write_loop_head(writer, outer, loop->node, cuda_name(writer->pattern, loop->node).text, 1);
+        write_loop_head(writer, loop->node, cuda_name(writer->pattern, loop->node).text, 1);
         write_body(writer, inner);
         close_brace(writer);
     }
+}
+
+/* With `live &&` in its condition, a loop loses its pragma on the way to the assembler. */
+static void write_loop_if_live(Writer *writer, Scope outer, int index) {
+    if (!is_ragged(writer, outer)) {
+        write_loop(writer, outer, index);
+        return;
+    }
+    write_code(writer, "\tif (live%d) {\n", outer.loop);
+    writer->indent++;
+    write_loop(writer, outer, index);
+    close_brace(writer);
+}
+
+/* Lanes that leave a loop early must wait for the others. Nothing binds the assembler to that, and
+ * where it lets them run ahead, each later request is split. */
+static void write_loop_and_rejoin(Writer *writer, Scope outer, int index) {
+    const Plan *plan = writer->plan;
+    bool parts = plan_lanes_may_part(plan, index) ||
+                 (is_ragged(writer, outer) && plan_lanes_may_part(plan, outer.loop));
+    bool is_last = outer.loop == NONE &&
+                   writer->pattern->statements[index].end == writer->pattern->statement_count;
+    if (parts && !is_last)
+        write_code(writer, "\tconst unsigned together%d = __activemask();\n", index);
+    write_loop_if_live(writer, outer, index);
+    if (parts && !is_last)
+        write_code(writer, "\t__syncwarp(together%d);\n", index);
 }
 
 static void write_body(Writer *writer, Scope scope) {
@@ -267,7 +299,7 @@ static void write_body(Writer *writer, Scope scope) {
                        pattern->nodes[statement->node].operands[0]);
         else if (statement->kind == STATEMENT_LOOP &&
                  plan_includes(writer->plan, i, issued_in(scope)))
-            write_loop(writer, scope, i);
+            write_loop_and_rejoin(writer, scope, i);
         else if (statement->kind == STATEMENT_ACCESS && plan_includes(writer->plan, i, scope.with))
             write_access(writer, scope, statement->access);
     }
