@@ -13,8 +13,10 @@ typedef enum {
     FOR_EXPORT = 16,
     FOR_LIST = 32,
     FOR_CALIBRATE = 64,
-    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT,
-    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE,
+    FOR_VERIFY = 128,
+    FOR_FIX = 256,
+    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT | FOR_FIX,
+    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE | FOR_VERIFY,
 } CommandSet;
 
 typedef struct Options Options;
@@ -37,7 +39,12 @@ struct Options {
     int set_count, vary_count;
     Format format;
     GpuOptions gpu;
-    bool exact, model_only, ascii, wants_help, wants_version;
+    ReportOptions report;
+    Profile profile;   /* of --gpu */
+    Hardware hardware; /* to size the knobs for, until a GPU answers */
+    int count;         /* these two: of the patterns that verify draws */
+    int64_t seed;
+    bool exact, model_only, no_counters, ascii, wants_help, wants_version;
 
     Pattern *pattern; /* these two come from options_load_setting */
     Setting setting;
@@ -54,8 +61,16 @@ bool command_model(Options *options, Error *error);
 bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
+bool command_fix(Options *options, Error *error);
 bool command_calibrate(Options *options, Error *error);
+bool command_verify(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
+
+/* Of the setting, as the flags ask. */
+Report *new_report(const Options *options, Error *error);
+
+/* Works or waits a little, and finishes at most one point. `gpu` may be NULL. */
+void drive_sweep(Sweep *sweep, Gpu *gpu);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */
 typedef struct {

@@ -22,6 +22,8 @@ typedef struct {
 /* Start from a Run with only `device` and the callback set. Call run_release either way. */
 bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error);
 void run_release(Run *run);
+/* Swaps the kernel of a prepared run for one of this kind, in the thread's context. */
+bool run_load(Run *run, KernelKind kind, Error *error);
 
 /* Queues one launch. */
 bool run_launch(Run *run, Error *error);

@@ -169,6 +169,10 @@ static bool draw(CensusTaker *taker, int64_t warp, const uint64_t *phases, doubl
 /* Most faults are at an edge, so the first and last requests are always looked at. */
 static bool draw_edges(CensusTaker *taker, Error *error) {
     int64_t warps = taker->populations[taker->access].warps;
+    /* So is the first block, to have the worst warp come from there if it can. */
+    for (int warp = 1; warp < MIN(warps, taker->launch->block_warps); warp++)
+        if (!draw(taker, warp, (const uint64_t[MAX_LOOP_DEPTH]){0}, 0, error))
+            return false;
     for (int edge = 0; edge < 4 && warps > 0; edge++) {
         uint64_t phases[MAX_LOOP_DEPTH];
         for (int level = 0; level < MAX_LOOP_DEPTH; level++)
@@ -277,6 +281,18 @@ static bool walking_is_cheaper(const CensusTaker *taker, const Population *popul
     return walk_length(population) <= fmin(needed, 2 * affordable_draws(taker));
 }
 
+/* A loop from one table entry to another, as over a sparse matrix's row, is taken to go between
+ * neighbours. Its range would be the whole table's. */
+static double span_between_entries(const Pattern *pattern, int loop) {
+    const int *bounds = pattern->nodes[loop].operands;
+    if (!(pattern->nodes[bounds[0]].uses & pattern->nodes[bounds[1]].uses & USES_TABLE))
+        return INFINITY;
+    double span = 0;
+    for (int i = 0; i < pattern->table_count; i++)
+        span = fmax(span, pattern->tables[i].largest_step);
+    return span;
+}
+
 /* The most turns that ranges allow one warp to make, through all loops around the access. */
 static double most_turns(const Launch *launch, const Access *access) {
     double turns = 1;
@@ -285,7 +301,9 @@ static double most_turns(const Launch *launch, const Access *access) {
         const Range *values = &launch->ranges[loop];
         const Range *step = &launch->ranges[launch->pattern->nodes[loop].operands[2]];
         double shortest_step = fmax(fmax((double)step->least, -(double)step->greatest), 1);
-        turns *= 1 + floor(((double)values->greatest - (double)values->least) / shortest_step);
+        double span = fmin((double)values->greatest - (double)values->least,
+                           span_between_entries(launch->pattern, loop));
+        turns *= 1 + floor(span / shortest_step);
     }
     return turns;
 }

@@ -24,6 +24,8 @@ static void add_request(Tally *tally, const Request *request, const Position *po
     RequestCost cost = request_cost(request, NULL);
     tally->requests += weight;
     tally->sectors += weight * cost.sectors;
+    tally->repeats += weight * cost.repeats;
+    tally->possible_repeats += weight * cost.possible_repeats;
     tally->ideal_sectors += weight * cost.ideal_sectors;
     tally->lines += weight * cost.lines;
     tally->useful_bytes += weight * cost.useful_bytes;
@@ -55,6 +57,8 @@ void tally_merge(Tally *tally, const Tally *part, double scale) {
         return;
     tally->requests += scale * part->requests;
     tally->sectors += scale * part->sectors;
+    tally->repeats += scale * part->repeats;
+    tally->possible_repeats += scale * part->possible_repeats;
     tally->ideal_sectors += scale * part->ideal_sectors;
     tally->lines += scale * part->lines;
     tally->useful_bytes += scale * part->useful_bytes;
@@ -67,9 +71,9 @@ void tally_merge(Tally *tally, const Tally *part, double scale) {
 }
 
 void tally_round(Tally *tally) {
-    double *counts[] = {&tally->requests,  &tally->sectors,      &tally->ideal_sectors,
-                        &tally->lines,     &tally->useful_bytes, &tally->distinct_bytes,
-                        &tally->broadcasts};
+    double *counts[] = {&tally->requests,   &tally->sectors,      &tally->ideal_sectors,
+                        &tally->lines,      &tally->useful_bytes, &tally->distinct_bytes,
+                        &tally->broadcasts, &tally->repeats,      &tally->possible_repeats};
     for (int i = 0; i < COUNT_OF(counts); i++)
         *counts[i] = round(*counts[i]);
     for (int sectors = 0; sectors <= WARP_LANES; sectors++)
@@ -102,10 +106,16 @@ double census_touched_bytes(const Census *census, const Launch *launch) {
     double total = 0;
     for (int buffer = 0; buffer < launch->pattern->buffer_count; buffer++) {
         Tally all = {0};
-        for (int i = 0; i < launch->pattern->access_count; i++)
-            if (launch->pattern->accesses[i].buffer == buffer)
+        double lines[COUNT_OF(memory_op_names)] = {
+            0}; /* a store mostly follows a load of its line */
+        for (int i = 0; i < launch->pattern->access_count; i++) {
+            if (launch->pattern->accesses[i].buffer == buffer) {
                 tally_merge(&all, &census->accesses[i], 1);
-        total += fmin((double)(all.end_byte - all.first_byte), all.lines * LINE_BYTES);
+                lines[launch->pattern->accesses[i].op] += census->accesses[i].lines;
+            }
+        }
+        total += fmin((double)(all.end_byte - all.first_byte),
+                      LINE_BYTES * fmax(lines[OP_LOAD], lines[OP_STORE] + lines[OP_ATOMIC]));
     }
     return total;
 }
