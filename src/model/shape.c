@@ -266,5 +266,5 @@ bool shape_describe(Shape *shape, const Launch *launch, const Census *census, co
         fmin(blocks_that_fit(shape, gpu->arch), blocks / shape->multiprocessors);
     shape->wave_share = fmin(shape->resident_blocks * shape->multiprocessors / blocks, 1);
     list_streams(shape);
-    return true;
+    return shape_find_sweeps(shape);
 }

@@ -19,7 +19,8 @@ typedef struct {
     bool hoisted;    /* a table read that the access's innermost loop does not repeat */
     double requests; /* of the whole launch */
     double first_byte, end_byte;
-    double spacing; /* bytes that any two of its elements lie apart at least */
+    double spacing;     /* bytes that any two of its elements lie apart at least */
+    double sweep_share; /* of the launch, until it passes the next element of a line; or 0 */
 } Stream;
 
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
 } Shape;
 
 bool shape_describe(Shape *shape, const Launch *launch, const Census *census, const Hardware *gpu);
+/* Part of shape_describe. False without memory. */
+bool shape_find_sweeps(Shape *shape);
 /* The most lines that it can touch, by its span. */
 double stream_lines(const Stream *stream);
 /* Turns of the loop whose loads are issued before any of them is waited for. */

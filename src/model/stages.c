@@ -10,6 +10,7 @@
 #define LATENCY_OVERLAP 1.85
 #define LAUNCH_OVERLAP 14.0
 
+#define LONE_LINK_COST 0.7 /* of an SM whose neighbours leave it the links that they share */
 #define OPERATIONS_A_CYCLE 4.0
 #define WARPS_A_LAUNCH 18.0   /* that an SM starts in the time of an empty block */
 #define ATOMIC_MASK_COST 0.25 /* of a store's */
@@ -120,7 +121,8 @@ static double link_ns(const Pricing *pricing) {
                    flow->scale * sent_masks(pricing, i) * costs[COST_L2_WRITE_SECTOR] +
                    flow->late_sectors * costs[COST_PARTIAL_MISS];
     }
-    return overlapped(fmax(asking, receiving), sending, LINK_OVERLAP) * busiest_share(pricing);
+    return overlapped(fmax(asking, receiving), sending, LINK_OVERLAP) *
+           fmax(LONE_LINK_COST * busiest_share(pricing), 1 / pricing->multiprocessors);
 }
 
 static void add_stream(const Pricing *pricing, int index, Prediction *sum) {

@@ -37,7 +37,7 @@ typedef struct {
 } HeldStore;
 
 struct Recorder {
-    HeldStore held[MOST_WARPS];
+    HeldStore held[MOST_WARPS], last_store;
     Visit visit;
     uint8_t visits;
     int chunk_count;
@@ -65,6 +65,7 @@ void recorder_free(Recorder *recorder) {
 void recorder_forget(Recorder *recorder) {
     memset(recorder->slots, 0, sizeof recorder->slots);
     memset(recorder->held, 0, sizeof recorder->held);
+    recorder->last_store.count = 0;
     recorder->chunk_count = recorder->visits = 0;
 }
 
@@ -279,6 +280,18 @@ static void note_store(HeldStore *held, const Stream *stream, const LineUse *lin
     *held = next;
 }
 
+/* Stores that follow each other to the very same bytes leave L1 as one, whichever warps make them.
+ */
+static bool rewrites(Recorder *recorder, const Stream *stream, const LineUse *lines, int count) {
+    HeldStore *last = &recorder->last_store;
+    bool same = count == 1 && last->count == 1 && last->buffer == stream->buffer &&
+                memcmp(last->lines, lines, sizeof *lines) == 0;
+    last->buffer = stream->buffer;
+    last->count = count == 1;
+    last->lines[0] = lines[0];
+    return same;
+}
+
 /* A store into a sector that L1 holds goes on as the whole sector. */
 static void complete_sectors(LineUse *line, unsigned sectors) {
     for (int sector = 0; sectors >> sector; sector++)
@@ -318,7 +331,8 @@ int recorder_note(Recorder *recorder, const Stream *stream, Request *request, Mo
         /* A warp waits for the pieces of a load together. Those of a store queue one by one. */
         double delay = stream->op == OP_LOAD ? 0 : moment.duration * piece / stream->pieces;
         note_lines(recorder, stream, lines, cost.lines, (float)(moment.time + delay), touches);
-        if (stream->op == OP_STORE && recorder->visit.same_block)
+        if (stream->op == OP_STORE && !rewrites(recorder, stream, lines, cost.lines) &&
+            recorder->visit.same_block)
             note_store(&recorder->held[moment.warp], stream, lines, cost.lines, touches);
         else if (!stream->lifted)
             recorder->held[moment.warp].count = 0;

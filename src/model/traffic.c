@@ -93,29 +93,45 @@ static void spread_at_random(Gaps *gaps, double rounds) {
     }
 }
 
+/* How much of a line's units a new touch of the line takes. */
+static double share_of_line(const Estimate *estimate, int index, Unit unit) {
+    const Gaps *gaps = estimate->touches[index].gaps;
+    Unit lines = line_unit(unit);
+    if (unit_bytes[unit] == LINE_BYTES || gaps[lines].first == 0)
+        return 1;
+    Unit parts = is_of_l1(unit)            ? UNIT_L1_SECTOR
+                 : lines == UNIT_READ_LINE ? UNIT_READ_PIECE
+                                           : UNIT_WRITTEN_SECTOR;
+    double bytes = fmax(unit_bytes[parts], estimate->shape->streams[index].spacing);
+    return fmin(gaps[parts].first / gaps[lines].first * bytes / LINE_BYTES, 1);
+}
+
+static void come_again(Gaps *gaps, double rounds, double gap) {
+    if (rounds <= 1)
+        return;
+    gaps_add(gaps, fmin(gap, 1 / rounds), gaps->first * (1 - 1 / rounds));
+    gaps->first /= rounds;
+}
+
 /* The launch's touches of one unit, with the reuse that neighbours cannot show. */
 static Gaps launch_gaps(const Estimate *estimate, int index, Unit unit) {
     const Stream *stream = &estimate->shape->streams[index];
     Gaps gaps = estimate->touches[index].gaps[unit];
     if (gaps.first == 0 || (is_of_l1(unit) && !stream->uses_l1))
         return gaps;
-    Unit lines = line_unit(unit);
-    Crowding crowding = crowding_of(estimate, index, lines);
-    double new_lines = estimate->touches[index].gaps[lines].first;
-    if (stream->scattered && new_lines > 0 && crowding.rounds > 0) {
-        Unit parts = unit_bytes[unit] == LINE_BYTES ? lines
-                     : is_of_l1(unit)               ? UNIT_L1_SECTOR
-                     : lines == UNIT_READ_LINE      ? UNIT_READ_PIECE
-                                                    : UNIT_WRITTEN_SECTOR;
-        double line_share = estimate->touches[index].gaps[parts].first / new_lines *
-                            fmax(unit_bytes[parts], fmin(stream->spacing, LINE_BYTES)) / LINE_BYTES;
-        spread_at_random(&gaps, crowding.rounds * fmin(line_share, 1));
-    } else if (crowding.rounds > 1) {
-        bool wraps = seemingly_new(estimate, index, lines) > SAMPLING_SLACK * stream_lines(stream);
-        double gap = fmin(1 / crowding.rounds, wraps ? 1 : crowding.lead_gap);
-        gaps_add(&gaps, gap, gaps.first * (1 - 1 / crowding.rounds));
-        gaps.first /= crowding.rounds;
-    }
+    Crowding crowding = crowding_of(estimate, index, line_unit(unit));
+    double unit_rounds = crowding.rounds * share_of_line(estimate, index, unit);
+    bool wraps =
+        seemingly_new(estimate, index, line_unit(unit)) > SAMPLING_SLACK * stream_lines(stream);
+    if (stream->scattered && unit_rounds > 0)
+        spread_at_random(&gaps, unit_rounds);
+    else if (stream->sweep_share > 0 && !is_of_l1(unit))
+        come_again(&gaps,
+                   unit == UNIT_READ_CHUNK || unit == UNIT_WRITTEN_CHUNK ? 2 * crowding.rounds
+                                                                         : unit_rounds,
+                   stream->sweep_share);
+    else
+        come_again(&gaps, crowding.rounds, wraps ? 1 : crowding.lead_gap);
     return gaps;
 }
 
@@ -176,7 +192,7 @@ static double incomplete_share(const Estimate *estimate, int buffer) {
     for (int i = 0; i < estimate->shape->stream_count; i++) {
         const Stream *stream = &estimate->shape->streams[i];
         const Touches *touches = &estimate->touches[i];
-        if (stream->buffer != buffer || stream->op != OP_STORE)
+        if (stream->buffer != buffer || stream->op != OP_STORE || stream->sweep_share > 0)
             continue;
         missing += SECTOR_BYTES * touches->gaps[UNIT_WRITTEN_SECTOR].first - touches->new_bytes;
         begun += touches->gaps[UNIT_PARTIAL_SECTOR].first;
