@@ -1,5 +1,14 @@
 add_library(predict_support STATIC generator.c subject.c)
 target_link_libraries(predict_support PUBLIC coalex_report test_support)
 
-add_executable(predict_measure measure.c)
-target_link_libraries(predict_measure PRIVATE predict_support)
+if(measures)
+  add_executable(predict_measure measure.c)
+  target_include_directories(predict_measure PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(predict_measure PRIVATE predict_support)
+endif()
+
+coalex_test(predict_accuracy test_accuracy.c LIBRARIES predict_support)
+add_test(NAME predict_accuracy_h200 COMMAND predict_accuracy data/predicted-h200.csv h200
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+coalex_test(predict_findings test_findings.c LIBRARIES predict_support)
+coalex_test(predict_profile test_profile.c LIBRARIES terminal_session)

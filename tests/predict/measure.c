@@ -1,25 +1,40 @@
 /* Measures generated patterns for tests/data/predicted.csv; measure-again runs it.
  *   predict_measure time|count SEED COUNT
- * `count` is for a profiler: it launches each kernel three times, of which the last finds L2 as a
- * timed launch does. */
+ * `count` is for a profiler: it launches each kernel five times in a row, and the last finds L2 as
+ * a timed launch does. */
 #include "generator.h"
+#include "gpu/run.h"
 #include "subject.h"
 #include "support/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNTED_LAUNCHES = 3 };
+enum { COUNTED_LAUNCHES = 5 };
 
-static bool measure(Gpu *gpu, const Phrase *folder, int seed, int number, int launches, Error *error) {
+/* In this process and with one loading of the kernel, since a profiler slows each loading. */
+static bool launch_for_profiler(const Launch *launch, Error *error) {
+    static Device device;
+    if (!device.compiler && !device_open(&device, 0, compiler_new(), error))
+        return false;
+    Run run = {.device = &device};
+    double times[COUNTED_LAUNCHES];
+    bool done = run_prepare(&run, launch, KERNEL_TIMED, error) &&
+                run_time(&run, COUNTED_LAUNCHES, times, error);
+    run_release(&run);
+    return done;
+}
+
+/* Without `gpu`, for a profiler. */
+static bool measure(Gpu *gpu, const Phrase *folder, int seed, int number, Error *error) {
     char *text = generator_pattern(seed, number);
     Subject subject = subject_new(text, folder->text, "", &nominal_hardware);
     Timing timing = {0};
-    bool measured = true;
-    for (int i = 0; i < launches && measured; i++)
-        measured = gpu_await_timing(gpu, subject.report->launch, &timing, error);
-    if (measured)
-        printf("%d,%d,%s,%s,%.2f\n", seed, number, subject.pattern->title, text_digest(text).text, timing.time_us);
+    bool measured = gpu ? gpu_await_timing(gpu, subject.report->launch, &timing, error)
+                        : launch_for_profiler(subject.report->launch, error);
+    if (measured && gpu)
+        printf("%d,%d,%s,%s,%.2f\n", seed, number, subject.pattern->title, text_digest(text).text,
+               timing.time_us);
     subject_free(&subject);
     free(text);
     return measured;
@@ -32,15 +47,15 @@ int main(int argc, char **argv) {
         fputs("usage: predict_measure time|count SEED COUNT\n", stderr);
         return 2;
     }
-    bool once = strcmp(argv[1], "count") == 0;
+    bool times = strcmp(argv[1], "time") == 0;
     int seed = (int)strtol(argv[2], NULL, 10), count = (int)strtol(argv[3], NULL, 10);
     Error error = {0};
     Phrase folder = scratch_make();
     generator_write_table(&folder);
-    Gpu *gpu = gpu_start((GpuOptions){.once = once});
-    bool measured = gpu || error_no_memory(&error);
+    Gpu *gpu = times ? gpu_start((GpuOptions){0}) : NULL;
+    bool measured = gpu || !times || error_no_memory(&error);
     for (int number = 0; number < count && measured; number++)
-        measured = measure(gpu, &folder, seed, number, once ? COUNTED_LAUNCHES : 1, &error);
+        measured = measure(gpu, &folder, seed, number, &error);
     if (!measured)
         fprintf(stderr, "predict_measure: %s\n", error.message);
     gpu_stop(gpu);
