@@ -190,12 +190,17 @@ static void time_stages(const Pricing *pricing, double latency_ns, Prediction *p
     us[STAGE_SHORT] = costs[COST_KERNEL] / 1e3;
 }
 
-static void conclude(Prediction *prediction) {
-    const double *us = prediction->stage_us;
+static void conclude(Prediction *prediction, double peak_gbps) {
+    double *us = prediction->stage_us;
     double memory = overlapped(us[STAGE_DRAM], us[STAGE_L2], THROUGHPUT_OVERLAP);
     double busy = overlapped(memory, us[STAGE_L1], THROUGHPUT_OVERLAP);
     double working = overlapped(busy, us[STAGE_LATENCY], LATENCY_OVERLAP);
     prediction->time_us = us[STAGE_SHORT] + overlapped(working, us[STAGE_LAUNCH], LAUNCH_OVERLAP);
+    /* Calibration makes up for the overlap with costs that can lie below DRAM's peak. */
+    if (peak_gbps > 0)
+        us[STAGE_DRAM] =
+            fmax(us[STAGE_DRAM],
+                 (prediction->dram_read_bytes + prediction->dram_write_bytes) / peak_gbps / 1e3);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         if (us[stage] > us[prediction->limit])
             prediction->limit = stage;
@@ -216,6 +221,6 @@ Prediction stages_predict(const Shape *shape, const Touches *touches, const Prof
         prediction.bytes_in_flight = prediction.resident_warps * shape->multiprocessors *
                                      prediction.l2_read_sectors * SECTOR_BYTES / waits.far_waits;
     time_stages(&pricing, waits.ns, &prediction);
-    conclude(&prediction);
+    conclude(&prediction, profile->hardware.peak_gbps);
     return prediction;
 }
