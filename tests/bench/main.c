@@ -23,12 +23,12 @@ typedef struct {
 } Section;
 
 static const Section sections[] = {
-    {"kernels", bench_kernels, true, 20},       {"reference", bench_reference, true, 90},
-    {"repeat", bench_repeat, true, 20},         {"keys", bench_keys, true, 70},
-    {"start", bench_start, false, 20},          {"model", bench_model, false, 40},
-    {"expression", bench_expression, true, 30}, {"sweep", bench_sweep, true, 45},
-    {"cases", bench_cases, true, 70},           {"export", bench_export, true, 60},
-    {"baseline", bench_baseline, true, 30},
+    {"kernels", bench_kernels, true, 20},   {"reference", bench_reference, true, 90},
+    {"repeat", bench_repeat, true, 20},     {"keys", bench_keys, true, 70},
+    {"counters", bench_counters, true, 40}, {"start", bench_start, false, 20},
+    {"model", bench_model, false, 40},      {"expression", bench_expression, true, 30},
+    {"sweep", bench_sweep, true, 45},       {"cases", bench_cases, true, 70},
+    {"export", bench_export, true, 60},     {"baseline", bench_baseline, true, 30},
 };
 
 static const Section *find_section(const char *name) {
