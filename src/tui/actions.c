@@ -64,7 +64,7 @@ static void show_worst(Explorer *explorer, int unused) {
     (void)unused;
     Report *report = explorer->report;
     explorer->has_moved = true;
-    if (!report_count_all(report, &explorer->error) ||
+    if (!explorer_hurry(explorer, report) ||
         !report_show(report, report->census->total.worst, &explorer->error))
         explorer_fail(explorer);
     else if (report->cost.sectors == report->cost.ideal_sectors)

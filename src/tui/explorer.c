@@ -1,10 +1,14 @@
 /* Changing the setting: history, recent results and the pin. */
 #include "explorer.h"
 
+#include "coalex/clock.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#define MOMENT_SECONDS 1.0
 
 enum { VETTING_SLICES = 16 };
 
@@ -81,6 +85,14 @@ bool explorer_choose(Explorer *explorer, const Setting *setting) {
         record_step(explorer, setting);
     replace_report(explorer, report);
     return true;
+}
+
+bool explorer_hurry(Explorer *explorer, Report *report) {
+    for (double deadline = clock_seconds() + MOMENT_SECONDS; report_analyse(report);)
+        if (clock_seconds() > deadline)
+            return error_work(&explorer->error,
+                              "Still counting this launch; try again in a moment.");
+    return report_count_all(report, &explorer->error);
 }
 
 bool explorer_vet(Report *report, Error *error) {

@@ -94,6 +94,8 @@ void explorer_notify(Explorer *explorer, const char *format, ...) PRINTF_LIKE(2)
 /* Shows explorer->error. Returns false. */
 bool explorer_fail(Explorer *explorer);
 Screen explorer_screen(const Explorer *explorer, PromptLine *line);
+/* Finishes counting and predicting if that takes only a moment; else sets the error. */
+bool explorer_hurry(Explorer *explorer, Report *report);
 /* Works on a first look at a report, to find most faults before it is accepted. */
 bool explorer_vet(Report *report, Error *error);
 

@@ -22,8 +22,8 @@ static bool write_pattern(FILE *out, Explorer *explorer, Format unused) {
 
 static bool write_cuda(FILE *out, Explorer *explorer, Format unused) {
     (void)unused;
-    return report_count_all(explorer->report, &explorer->error) &&
-           report_write_cuda(out, explorer->report, &explorer->error);
+    return explorer_hurry(explorer, explorer->report) &&
+           report_write_cuda(out, explorer->report, BRIEF_CHECK_REQUESTS, &explorer->error);
 }
 
 static bool write_screen(FILE *out, Explorer *explorer, Format unused) {
@@ -43,8 +43,8 @@ static bool write_document(FILE *out, Explorer *explorer, Format format) {
     Report *pinned = explorer->pinned == explorer->report ? NULL : explorer->pinned;
     if (sweep && explorer->pane == PANE_PLOT && format != FORMAT_MARKDOWN)
         return document_sweep(out, sweep, format, &explorer->error);
-    return report_count_all(explorer->report, &explorer->error) &&
-           (!pinned || report_count_all(pinned, &explorer->error)) &&
+    return explorer_hurry(explorer, explorer->report) &&
+           (!pinned || explorer_hurry(explorer, pinned)) &&
            document_report(out, explorer->report, pinned, sweep, format, explorer->options.ascii,
                            &explorer->error);
 }

@@ -11,8 +11,8 @@ static bool write_export(const Subject *subject, const char *path) {
     FILE *out = fopen(path, "we");
     if (!out)
         abort();
-    bool written =
-        report && report_count_all(report, &error) && report_write_cuda(out, report, &error);
+    bool written = report && report_count_all(report, &error) &&
+                   report_write_cuda(out, report, PATIENT_CHECK_REQUESTS, &error);
     fclose(out);
     report_free(report);
     return written || subject_fails(subject, "%s", error.message);
