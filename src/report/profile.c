@@ -94,7 +94,7 @@ Profile profile_scaled(const Hardware *hardware) {
 }
 
 Profile profile_for(const Hardware *hardware) {
-    Profile profile;
+    Profile profile = {0};
     Error error;
     if (*hardware->name ? profile_stored(hardware, &profile, &error)
                         : profile_open("h100", &profile, &error))

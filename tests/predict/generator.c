@@ -92,7 +92,7 @@ static void streams(Generator *generator) {
     long loads = PICK(generator, 0, 1, 1, 2, 2, 3),
          stride = PICK(generator, 1, 1, 2, 3, 5, 8, 20, 40);
     const char *end = deal_items(generator, generator->bytes / type.size / stride);
-    for (int i = 0; i < loads; i++)
+    for (int i = 0; i < loads && i < COUNT_OF(names); i++)
         load(generator, type,
              strided(generator, names[i], chance(generator, 60) ? stride : 1).text);
     if (loads == 0 || chance(generator, 70))
