@@ -127,8 +127,8 @@ static void add_special_cases(Subjects *subjects) {
         "lanes=5 block=100",  "map=chunk elem=1",  "elem=64 offset=1",
         "stride=33 cache=cg",
     };
-    static const char *const files[] = {"negative-step", "ragged-nest", "ragged-plain",
-                                        "guarded-division"};
+    static const char *const files[] = {"negative-step",    "ragged-nest", "ragged-plain",
+                                        "guarded-division", "rejoin",      "live-inner"};
     for (int i = 0; i < COUNT_OF(knobs); i++)
         subjects_add(subjects, NULL, knobs[i]);
     for (int i = 0; i < COUNT_OF(files); i++)

@@ -108,7 +108,7 @@ static void atomics_are_reductions_of_their_type(void **state) {
                                            {"float", "red.global.add.f32"},
                                            {"uint64_t", "red.global.add.u64"},
                                            {"double", "red.global.add.f64"},
-                                           {"half", "red.global.add.noftz.f16"}};
+                                           {"half", "red.global.add.noftz.f16x2"}};
     (void)state;
     Subjects *subjects = subjects_new(&nominal_hardware);
     for (int i = 0; i < COUNT_OF(types); i++) {
@@ -117,6 +117,25 @@ static void atomics_are_reductions_of_their_type(void **state) {
         assert_true(has_only(subject, (Instructions){types[i][1], 1}, (Instructions){0}));
         assert_true(assembles(subject, KERNEL_TIMED, HOPPER));
     }
+    subjects_free(subjects);
+}
+
+static int count_in_ptx(const Subject *subject, const char *text) {
+    char *ptx = compile(subject, KERNEL_TIMED, HOPPER, OUTPUT_PTX);
+    int count = 0;
+    for (const char *at = ptx; at && (at = strstr(at, text)); at++)
+        count++;
+    free(ptx);
+    return count;
+}
+
+/* The outer loop, and the inner one for each of a group's three turns. */
+static void loops_whose_lanes_part_stay_rolled_and_rejoin(void **state) {
+    (void)state;
+    Subjects *subjects = subjects_new(&nominal_hardware);
+    const Subject *subject = subjects_add(subjects, "kernels/patterns/live-inner.warp", "");
+    assert_int_equal(count_in_ptx(subject, "nounroll"), 1 + 3);
+    assert_int_equal(count_in_ptx(subject, "bar.warp.sync"), 3);
     subjects_free(subjects);
 }
 
@@ -198,6 +217,7 @@ int main(void) {
         cmocka_unit_test(modes_set_the_cache_operator),
         cmocka_unit_test(mappings_add_no_access),
         cmocka_unit_test(atomics_are_reductions_of_their_type),
+        cmocka_unit_test(loops_whose_lanes_part_stay_rolled_and_rejoin),
         cmocka_unit_test(awkward_patterns_compile_in_every_kind),
         cmocka_unit_test(gallery_compiles),
         cmocka_unit_test(oldest_architecture_is_served),
