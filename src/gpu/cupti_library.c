@@ -62,8 +62,11 @@ bool cupti_is_busy(CUptiResult result) {
            result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 
+/* Results that the header of CUPTI 12.6 has no names for. */
+enum { REFUSED_MIG = 43, REFUSED_SLI = 44, REFUSED_WSL = 45, REFUSED_CHIP = 46 };
+
 static const struct {
-    CUptiResult result;
+    int result;
     const char *reason;
 } refusals[] = {
     {CUPTI_ERROR_INSUFFICIENT_PRIVILEGES,
@@ -77,20 +80,19 @@ static const struct {
      "this vGPU has none; use a GPU that is passed through whole"},
     {CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES,
      "this vGPU has profiling turned off; the host's administrator can turn it on"},
-    {CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED, "this MIG instance has none; use a whole GPU"},
-    {CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED,
+    {REFUSED_MIG, "this MIG instance has none; use a whole GPU"},
+    {REFUSED_WSL,
      "WSL gives none here; they need Windows 11, and access allowed in the NVIDIA Control Panel"},
     {CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED,
      "confidential computing hides them; use a GPU that has it turned off"},
-    {CUPTI_ERROR_INVALID_CHIP_NAME,
-     "this GPU is newer than CUPTI; build with a newer CUDA Toolkit"},
-    {CUPTI_ERROR_SLI_DEVICE_NOT_SUPPORTED, "GPUs joined by SLI have none; turn SLI off"},
+    {REFUSED_CHIP, "this GPU is newer than CUPTI; build with a newer CUDA Toolkit"},
+    {REFUSED_SLI, "GPUs joined by SLI have none; turn SLI off"},
     {CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED, "mining (CMP) cards have none; use another GPU"},
 };
 
 bool cupti_explain(CUptiResult result, Error *error) {
     for (int i = 0; i < COUNT_OF(refusals); i++)
-        if (refusals[i].result == result)
+        if (refusals[i].result == (int)result)
             return error_work(error, "%s", refusals[i].reason);
     const char *name = NULL;
     cupti.cuptiGetResultString(result, &name);
