@@ -13,9 +13,15 @@ typedef struct {
     int stalls;        /* launches held up for so long that other work must have run */
     int spilled_bytes; /* of each thread's registers, to local memory */
     bool settled;      /* no better figure will follow */
+    bool recorded;     /* it comes from a file, not from this GPU just now */
 } Timing;
 
 double timing_gbps(const Timing *timing);
+/* "Measured" or "Recorded" */
+const char *timing_origin(const Timing *timing);
+double timing_uncertainty(double noise, int launches);
+/* By other work on the GPU. */
+bool timing_is_disturbed(const Timing *timing);
 
 typedef struct {
     double requests, sectors;
@@ -60,8 +66,8 @@ typedef struct {
 } GpuEvent;
 
 typedef struct {
-    int device;
-    bool once; /* launch each kernel once, as a profiler wants */
+    int device; /* NONE starts no process, and gives no event */
+    bool once;  /* launch each kernel once, as a profiler wants */
     /* Each settled timing is followed by either GPU_COUNTED or GPU_NO_COUNTERS, unless a newer
      * request comes first. Without this, CUPTI is never loaded. */
     bool counters;

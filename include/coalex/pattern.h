@@ -188,6 +188,8 @@ Pattern *pattern_open(const char *name, Error *error);
 Pattern *gallery_open_pattern(const char *name, Error *error);
 void pattern_free(Pattern *pattern);
 
+/* Of what the pattern does: its words and tables, but not its layout, comments or prose. */
+uint64_t pattern_digest(const Pattern *pattern);
 /* Reads a pattern file's bytes; - is standard input. The caller frees them. */
 char *pattern_read_text(const char *path, Error *error);
 /* Evaluates a constant expression such as "1<<20". */

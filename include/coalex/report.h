@@ -3,6 +3,7 @@
 
 #include "coalex/generation.h"
 #include "coalex/profile.h"
+#include "coalex/recording.h"
 #include "coalex/setting.h"
 
 enum { REPORT_FORMAT = 1 };
@@ -14,6 +15,7 @@ typedef enum {
     MEASURE_WAITING,
     MEASURE_TIMED, /* `timing` holds a figure, which may still improve */
     MEASURE_FAILED,
+    MEASURE_UNRECORDED, /* the recording lacks this setting */
 } MeasureState;
 
 typedef enum {
@@ -27,6 +29,7 @@ typedef enum {
 typedef struct {
     const Profile *profile;           /* to predict for; NULL for the GPU's own */
     const GenerationInfo *generation; /* whose rules draw the warp; NULL for the GPU's own */
+    const Recording *recording;       /* that stands in for the GPU, or NULL */
     bool counters;
 } ReportOptions;
 
@@ -78,7 +81,10 @@ bool report_analyse(Report *report);
 /* Counts and predicts to the end. */
 bool report_count_all(Report *report, Error *error);
 
+/* With a recording, looks the setting up and leaves `gpu` alone. */
 void report_measure(Report *report, Gpu *gpu);
+/* Returns whether this hardware gives the knobs another pattern, which is then unmeasured. */
+bool report_move_to(Report *report, const Hardware *hardware);
 /* Takes in an event. The knob explorer's pattern is fitted anew to the GPU that answers. */
 void report_note_event(Report *report, Gpu *gpu, const GpuEvent *event);
 bool report_awaits_timing(const Report *report);
@@ -149,6 +155,8 @@ Word report_footprint(const Report *report);
 Phrase setting_command(const Setting *setting, const char *subcommand, const char *file);
 /* The same, with the flags for how the report looks at it. */
 Phrase report_command(const Report *report, const char *subcommand, const char *file);
+/* `recording` may be NULL. */
+void command_append_replay(Phrase *command, const Recording *recording);
 bool pattern_is_built_in(const Pattern *pattern);
 
 /* A report boiled down to a row. A plain value. */

@@ -49,6 +49,9 @@ Word control_text(int control, int64_t value);  /* as a flag spells it */
 Word control_words(int control, int64_t value); /* as the screen says it */
 bool control_parse(int control, const char *text, int64_t *value, Error *error);
 
+/* These two parse a value and set it. The first takes "NAME=VALUE". */
+bool setting_assign(Setting *setting, const char *text, Error *error);
+bool control_assign(Setting *setting, int control, const char *text, Error *error);
 void control_set(Setting *setting, int control, int64_t value);
 /* Sets it, and puts back to default any cache mode or prefetch that a new operation lacks. */
 void control_choose(Setting *setting, int control, int64_t value);

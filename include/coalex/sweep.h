@@ -16,7 +16,9 @@ typedef struct {
     Setting base;
     const Setting *listed; /* borrowed; if set, these are the points, and there are no axes */
     Hardware hardware;
+    const Recording *recording; /* borrowed; with `measures`, it stands in for the GPU */
     bool measures, exact;
+    bool only_times;     /* nothing is counted */
     Axis axes[MAX_AXES]; /* the last one changes fastest */
     int axis_count;
     int point_count, done;

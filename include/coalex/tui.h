@@ -8,6 +8,7 @@ typedef struct {
     int device;
     Hardware hardware; /* to size the knobs for, until a GPU answers */
     ReportOptions report;
+    const Lesson *lesson; /* to walk through, or NULL */
 } TuiOptions;
 
 /* Whether standard output is a terminal that can show it. */

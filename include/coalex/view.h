@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coalex/canvas.h"
+#include "coalex/lesson.h"
 #include "coalex/trial.h"
 
 typedef enum {
@@ -19,6 +20,9 @@ typedef enum {
     PANE_FIXES,
     PANE_COUNT,
 } PaneId;
+
+/* Of the panes that a lesson can ask for, ended by NULL. */
+extern const char *const pane_names[PANE_COUNT + 1];
 
 typedef struct {
     Setting setting;
@@ -47,6 +51,12 @@ typedef struct {
     const char *hint;
 } PromptLine;
 
+typedef struct {
+    Phrase title;
+    StepText text; /* empty while the user plays */
+    bool hides_figure;
+} TourPanel;
+
 /* All that the explorer shows. Pointers may be NULL, but for `report`. */
 typedef struct {
     const Report *report, *pinned;
@@ -66,6 +76,7 @@ typedef struct {
     const char *notice;
     const PromptLine *prompt;
     const List *list;
+    const TourPanel *tour;
     const char *keys; /* "key action" pairs, two spaces apart */
 } Screen;
 

@@ -15,8 +15,12 @@ typedef enum {
     FOR_CALIBRATE = 64,
     FOR_VERIFY = 128,
     FOR_FIX = 256,
-    FOR_SETTINGS = FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT | FOR_FIX,
-    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE | FOR_VERIFY,
+    FOR_RECORD = 512,
+    FOR_TOUR = 1024,
+    FOR_SETTINGS =
+        FOR_EXPLORE | FOR_MODEL | FOR_RUN | FOR_SWEEP | FOR_EXPORT | FOR_FIX | FOR_RECORD,
+    FOR_ALL = FOR_SETTINGS | FOR_LIST | FOR_CALIBRATE | FOR_VERIFY | FOR_TOUR,
+    FOR_SCREENS = FOR_EXPLORE | FOR_TOUR,
 } CommandSet;
 
 typedef struct Options Options;
@@ -33,7 +37,7 @@ extern const Command commands[];
 
 struct Options {
     const Command *command;
-    const char *pattern_name;
+    const char *pattern_name, *lesson_name, *output_name, *replay_name;
     const char *knobs[KNOB_COUNT]; /* as typed */
     const char *sets[MAX_REPEATED_FLAGS], *varies[MAX_REPEATED_FLAGS];
     int set_count, vary_count;
@@ -46,7 +50,9 @@ struct Options {
     int64_t seed;
     bool exact, model_only, no_counters, ascii, wants_help, wants_version;
 
-    Pattern *pattern; /* these two come from options_load_setting */
+    Pattern *pattern; /* these four come from options_load_setting */
+    Lesson *lesson;
+    Recording *recording;
     Setting setting;
     int signal; /* that ended the command, or 0 */
 };
@@ -62,6 +68,7 @@ bool command_run(Options *options, Error *error);
 bool command_export(Options *options, Error *error);
 bool command_sweep(Options *options, Error *error);
 bool command_fix(Options *options, Error *error);
+bool command_record(Options *options, Error *error);
 bool command_calibrate(Options *options, Error *error);
 bool command_verify(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
@@ -71,6 +78,10 @@ Report *new_report(const Options *options, Error *error);
 
 /* Works or waits a little, and finishes at most one point. `gpu` may be NULL. */
 void drive_sweep(Sweep *sweep, Gpu *gpu);
+
+/* From here on, Ctrl-C and SIGTERM only set what interruption returns. */
+void catch_interruption(void);
+int interruption(void);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */
 typedef struct {

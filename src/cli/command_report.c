@@ -40,6 +40,8 @@ static bool print_report(const Options *options, Gpu *gpu, bool must_measure, Er
         if (printable)
             write_error(options, "not measured", error);
     }
+    if (printable && report->state == MEASURE_UNRECORDED)
+        fputs("coalex: the recording lacks this setting, so there is only a prediction\n", stderr);
     if (printable && report->counters_state == COUNTERS_MISSING)
         write_error(options, "no counters", &report->no_counters);
     bool printed = printable && document_report(stdout, report, NULL, NULL, options->format,
@@ -61,11 +63,14 @@ bool command_run(Options *options, Error *error) {
 }
 
 bool command_explore(Options *options, Error *error) {
+    if (options->lesson && !tui_possible())
+        return error_work(error, "the tour needs a terminal");
     Gpu *gpu = gpu_start(options->gpu);
     TuiOptions tui = {.ascii = options->ascii,
                       .device = options->gpu.device,
                       .hardware = options->hardware,
-                      .report = options->report};
+                      .report = options->report,
+                      .lesson = options->lesson};
     tui.report.counters = !options->no_counters;
     bool done = !gpu             ? error_no_memory(error)
                 : tui_possible() ? tui_run(&options->setting, gpu, tui, &options->signal, error)

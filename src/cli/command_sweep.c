@@ -1,15 +1,8 @@
 #include "cli.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/param.h>
-
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int signal) {
-    interruption = signal;
-}
 
 typedef struct {
     const Options *options;
@@ -50,7 +43,7 @@ void drive_sweep(Sweep *sweep, Gpu *gpu) {
 
 static bool run_points(Output *output, Gpu *gpu, Error *error) {
     Sweep *sweep = output->sweep;
-    while (!sweep_finished(sweep) && !interruption) {
+    while (!sweep_finished(sweep) && !interruption()) {
         drive_sweep(sweep, gpu);
         if (!print_new_rows(output, error))
             return false;
@@ -70,13 +63,12 @@ static bool run_sweep(Options *options, Sweep *sweep, Gpu *gpu, Error *error) {
                      .sweep = sweep,
                      .streams = options->format != FORMAT_MARKDOWN && options->format != FORMAT_SVG,
                      .progress = progress_start()};
-    signal(SIGINT, note_interruption);
-    signal(SIGTERM, note_interruption);
+    catch_interruption();
     bool written = run_points(&output, gpu, error);
     if (written && sweep->done > 0)
         written = output.streams ? sweep_write_foot(stdout, sweep, options->format, error)
                                  : document_sweep(stdout, sweep, options->format, error);
-    options->signal = interruption;
+    options->signal = interruption();
     if (!written)
         return false;
     if (sweep->stopped) {
@@ -106,6 +98,7 @@ bool command_sweep(Options *options, Error *error) {
     if (!sweep)
         return error_no_memory(error);
     sweep->profile = options->report.profile;
+    sweep->recording = options->recording;
     Gpu *gpu = NULL;
     bool done =
         add_axes(options, sweep, error) &&

@@ -4,16 +4,9 @@
 
 #include "coalex/random_pattern.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum { COMPILED_AHEAD = 8 };
-
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int signal) {
-    interruption = signal;
-}
 
 static void trial_free(Trial *trial) {
     launch_free(trial->launch);
@@ -57,9 +50,9 @@ static bool count_expected(Trial *trial, Error *error) {
 
 /* False if interrupted first. */
 static bool await_event(Gpu *gpu, GpuEvent *event) {
-    while (!interruption && !gpu_next_event(gpu, event))
+    while (!interruption() && !gpu_next_event(gpu, event))
         wait_for_gpu(gpu, false);
-    return !interruption;
+    return !interruption();
 }
 
 /* Returns whether the trial is over. */
@@ -102,7 +95,7 @@ static bool run_trials(Gpu *gpu, int count, Findings *findings, Error *error) {
     int arch = findings->hardware.arch, compiled = 0;
     Progress progress = progress_start();
     bool running = true;
-    for (int i = 0; i < count && running && !interruption; i++) {
+    for (int i = 0; i < count && running && !interruption(); i++) {
         progress_show(&progress, word_format("Pattern %d of %d", i + 1, count).text,
                       (double)i / count);
         for (; compiled < count && compiled <= i + COMPILED_AHEAD; compiled++)
@@ -149,12 +142,11 @@ static bool verify(const Options *options, Gpu *gpu, Error *error) {
 }
 
 bool command_verify(Options *options, Error *error) {
-    signal(SIGINT, note_interruption);
-    signal(SIGTERM, note_interruption);
+    catch_interruption();
     Gpu *gpu = gpu_start((GpuOptions){
         .device = options->gpu.device, .once = true, .counters = true, .traces = true});
     bool done = gpu ? verify(options, gpu, error) : error_no_memory(error);
     gpu_stop(gpu);
-    options->signal = interruption;
+    options->signal = interruption();
     return done;
 }

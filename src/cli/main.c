@@ -15,6 +15,9 @@ const Command commands[] = {
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
     {"fix", "[KNOBS | PATTERN]", "measure and rank the fixes", FOR_FIX, command_fix},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
+    {"tour", "[LESSON]", "walk through a lesson in the explorer", FOR_TOUR, command_explore},
+    {"record", "FILE [KNOBS | PATTERN | LESSON]", "save measurements, for --replay", FOR_RECORD,
+     command_record},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
     {"calibrate", "", "measure this GPU's profile for predictions", FOR_CALIBRATE,
      command_calibrate},
@@ -46,7 +49,10 @@ void write_error(const Options *options, const char *context, const Error *error
         return;
     }
     char name[256];
-    text_clean_line(name, sizeof name, options->pattern_name ? options->pattern_name : "knobs");
+    text_clean_line(name, sizeof name,
+                    options->pattern_name  ? options->pattern_name
+                    : options->lesson_name ? options->lesson_name
+                                           : "knobs");
     fprintf(stderr, "%s:%d:%d: %s\n  %s\n  %*s^\n", strcmp(name, "-") == 0 ? "stdin" : name,
             error->place.line, error->place.column, error->message, error->source_line,
             error->caret, "");
@@ -61,7 +67,7 @@ static bool run(Options *options, int argc, char **argv, Error *error) {
         puts("coalex " COALEX_VERSION);
     else if (!options_load_setting(options, error) || !options->command->run(options, error))
         return false;
-    return options->command->bit == FOR_EXPLORE || (fflush(stdout) == 0 && !ferror(stdout)) ||
+    return options->command->bit & FOR_SCREENS || (fflush(stdout) == 0 && !ferror(stdout)) ||
            error_work(error, "cannot write the output: %s", strerror(errno));
 }
 
@@ -74,6 +80,8 @@ int main(int argc, char **argv) {
     if (!done)
         write_error(&options, NULL, &error);
     pattern_free(options.pattern);
+    lesson_free(options.lesson);
+    recording_free(options.recording);
     if (options.signal) { /* so that a shell sees why */
         signal(options.signal, SIG_DFL);
         raise(options.signal);

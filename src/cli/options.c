@@ -84,12 +84,18 @@ static bool take_gpu(Options *options, const char *value, Error *error) {
     return true;
 }
 
+static bool take_replay(Options *options, const char *value, Error *error) {
+    (void)error;
+    options->replay_name = value;
+    return true;
+}
+
 #define SWITCH(field) NULL, offsetof(Options, field)
 
 static const Flag flags[] = {
     {"set", "NAME=E", "give a pattern's param a value", FOR_SETTINGS, take_set, 0},
     {"vary", "NAME=LIST", "sweep a knob or param: 1,2,4 or 1..32 or 0..64:8 or 1..1024:x2",
-     FOR_SWEEP, take_vary, 0},
+     FOR_SWEEP | FOR_RECORD, take_vary, 0},
     {"model", NULL, "predict in place of measuring", FOR_SWEEP | FOR_FIX, SWITCH(model_only)},
     {"format", "FORMAT", "text, json, csv, markdown or svg", FOR_MODEL | FOR_RUN | FOR_SWEEP,
      take_format, 0},
@@ -100,10 +106,12 @@ static const Flag flags[] = {
     {"counters", NULL, "read the hardware counters too", FOR_EXPLORE | FOR_RUN,
      SWITCH(report.counters)},
     {"no-counters", NULL, "start the explorer without them, as a profiler needs",
-     FOR_EXPLORE | FOR_RUN, SWITCH(no_counters)},
+     FOR_SCREENS | FOR_RUN, SWITCH(no_counters)},
     {"arch", "CC", "draw the warp under the rules of 1.0, 1.2, 2.0, 3.0, 5.0 or 7.0",
      FOR_EXPLORE | FOR_MODEL | FOR_RUN, take_arch, 0},
     {"gpu", "PROFILE", "predict for h100, h200 or a profile's file", FOR_SETTINGS, take_gpu, 0},
+    {"replay", "RECORDING", "take figures from h100 or a file of coalex record",
+     FOR_SCREENS | FOR_RUN | FOR_SWEEP, take_replay, 0},
     {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
     {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,
@@ -171,7 +179,8 @@ static bool take_words(Options *options, int count, char **words, Error *error) 
             options->command = command;
     }
     bool has_command = options->command != commands;
-    int most = has_command + (options->command->bit & FOR_SETTINGS ? 1 : 0);
+    bool records = options->command->bit == FOR_RECORD;
+    int most = has_command + (options->command->bit & (FOR_SETTINGS | FOR_TOUR) ? 1 : 0) + records;
     if (!has_command && suggestion.nearest && suggestion.distance <= 2 &&
         access(words[0], F_OK) != 0)
         return error_input(error, "no subcommand or file is named '%s'%s", words[0],
@@ -179,7 +188,15 @@ static bool take_words(Options *options, int count, char **words, Error *error) 
     if (count > most)
         return error_input(error, "unexpected '%s'; the form is: coalex %s%s%s", words[most],
                            options->command->name, has_command ? " " : "", options->command->usage);
-    options->pattern_name = count > has_command ? words[has_command] : NULL;
+    if (records && count < 2 && !options->wants_help)
+        return error_input(error, "name the file to record into: coalex record %s",
+                           options->command->usage);
+    options->output_name = records && count > 1 ? words[1] : NULL;
+    const char *subject = count > has_command + records ? words[has_command + records] : NULL;
+    const char *ending = subject ? strrchr(subject, '.') : NULL;
+    bool is_lesson =
+        options->command->bit == FOR_TOUR || (records && ending && strcmp(ending, ".lesson") == 0);
+    *(is_lesson ? &options->lesson_name : &options->pattern_name) = subject;
     return true;
 }
 

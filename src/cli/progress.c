@@ -3,6 +3,7 @@
 #include "coalex/clock.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 #define QUIET_SECONDS 0.3
@@ -31,4 +32,19 @@ void wait_for_gpu(const Gpu *gpu, bool busy) {
     struct pollfd watch;
     if (!gpu_watch(gpu, &watch) && !busy)
         poll(&watch, 1, (int)(1000 * UPDATE_SECONDS));
+}
+
+static volatile sig_atomic_t caught_signal;
+
+static void note_signal(int signal) {
+    caught_signal = signal;
+}
+
+void catch_interruption(void) {
+    signal(SIGINT, note_signal);
+    signal(SIGTERM, note_signal);
+}
+
+int interruption(void) {
+    return caught_signal;
 }

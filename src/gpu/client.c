@@ -88,7 +88,9 @@ Gpu *gpu_start(GpuOptions options) {
         return NULL;
     gpu->options = options;
     gpu->socket = NONE;
-    start_child(gpu);
+    gpu->unavailable = options.device == NONE;
+    if (!gpu->unavailable)
+        start_child(gpu);
     return gpu;
 }
 

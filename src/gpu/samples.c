@@ -16,6 +16,18 @@ double timing_gbps(const Timing *timing) {
     return timing->useful_bytes / timing->time_us / 1e3;
 }
 
+const char *timing_origin(const Timing *timing) {
+    return timing->recorded ? "Recorded" : "Measured";
+}
+
+double timing_uncertainty(double noise, int launches) {
+    return 1.96 * 1.2533 * noise / sqrt(launches);
+}
+
+bool timing_is_disturbed(const Timing *timing) {
+    return timing->stalls >= 2 || 4 * timing->stalls > timing->launches;
+}
+
 static int compare_times(const void *a, const void *b) {
     double left = *(const double *)a, right = *(const double *)b;
     return (left > right) - (left < right);
@@ -53,7 +65,7 @@ Timing samples_timing(const Samples *samples) {
         timing.stalls += times[i] > 1.2 * fastest + TIME_SLICE_US;
     /* The median deviation, scaled to a normal distribution's, shrugs off a stray launch. */
     timing.noise = 1.4826 * median_of(deviations, count) / timing.time_us;
-    timing.uncertainty = 1.96 * 1.2533 * timing.noise / sqrt(count);
+    timing.uncertainty = timing_uncertainty(timing.noise, count);
     if (count >= LEAST_SAMPLES) {
         /* Clocks that are still rising show as a difference between the two halves. */
         double drift =

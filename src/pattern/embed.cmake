@@ -1,5 +1,6 @@
 # Writes the files under ROOT into OUTPUT, as the C table that coalex/embedded.h declares.
-file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json" "${ROOT}/*.warp")
+file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json"
+     "${ROOT}/*.lesson" "${ROOT}/*.warp")
 list(SORT paths)
 set(arrays "")
 set(rows "")

@@ -69,3 +69,25 @@ Bindings setting_bindings(const Setting *setting) {
     bindings.prefetch = (int)setting->knobs.value[KNOB_PREFETCH];
     return bindings;
 }
+
+bool control_assign(Setting *setting, int control, const char *text, Error *error) {
+    int64_t value = 0;
+    if (control_parse(control, text, &value, error)) {
+        control_set(setting, control, value);
+        return true;
+    }
+    if (control >= KNOB_COUNT)
+        error_input(error, "%s: %s", control_name(setting, control), error->message);
+    return false;
+}
+
+bool setting_assign(Setting *setting, const char *text, Error *error) {
+    const char *equals = strchr(text, '=');
+    int control = 0;
+    if (!equals)
+        return error_input(error, "a value is given as NAME=VALUE, such as N=1024, not '%.40s'",
+                           text);
+    Word name = word_format("%.*s", (int)strcspn(text, " ="), text);
+    return setting_find_control(setting, name.text, &control, error) &&
+           control_assign(setting, control, equals + 1, error);
+}

@@ -1,5 +1,5 @@
 /* A report as CSV. Its only text is names, which start with a letter and need no quotes. */
-#include "coalex/report.h"
+#include "json.h"
 
 static void write_counts(FILE *out, const Report *report, const Tally *tally) {
     fprintf(out, "%.0f,%.0f,%.0f,%.0f,%.0f,%s,", tally->requests, tally->sectors,
@@ -9,19 +9,20 @@ static void write_counts(FILE *out, const Report *report, const Tally *tally) {
 
 void report_write_csv(FILE *out, const Report *report) {
     const Pattern *pattern = report->launch->pattern;
-    fputs("op,buffer,requests,sectors,ideal_sectors,lines,useful_bytes,exact,time_us,gbps,noise\n",
+    fputs("op,buffer,requests,sectors,ideal_sectors,lines,useful_bytes,exact,time_us,gbps,noise,"
+          "source\n",
           out);
     for (int i = 0; i < pattern->access_count; i++) {
         fprintf(out, "%s,%s,", memory_op_names[pattern->accesses[i].op],
                 pattern->buffers[pattern->accesses[i].buffer]);
         write_counts(out, report, &report->census->accesses[i]);
-        fputs(",,\n", out);
+        fputs(",,,\n", out);
     }
     fputs("total,,", out);
     write_counts(out, report, &report->census->total);
     if (report->state == MEASURE_TIMED)
-        fprintf(out, "%.6g,%.6g,%.3g\n", report->timing.time_us, timing_gbps(&report->timing),
-                report->timing.noise);
+        fprintf(out, "%.6g,%.6g,%.3g,%s\n", report->timing.time_us, timing_gbps(&report->timing),
+                report->timing.noise, timing_source(&report->timing));
     else
-        fputs(",,\n", out);
+        fputs(",,,\n", out);
 }

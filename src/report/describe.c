@@ -138,8 +138,17 @@ Phrase setting_command(const Setting *setting, const char *subcommand, const cha
     return command;
 }
 
+void command_append_replay(Phrase *command, const Recording *recording) {
+    if (recording) {
+        phrase_append(command, " --replay");
+        append_shell_word(command, recording_name(recording));
+    }
+}
+
 Phrase report_command(const Report *report, const char *subcommand, const char *file) {
     Phrase command = setting_command(&report->setting, subcommand, file);
+    if (report->state == MEASURE_TIMED)
+        command_append_replay(&command, report->options.recording);
     if (report->options.generation)
         phrase_append(&command, " --arch %s", report->options.generation->arch);
     if (report->counters_state == COUNTERS_READ)

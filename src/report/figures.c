@@ -101,7 +101,9 @@ Agreement report_counters_agree(const Report *report) {
     const Tally *model = &report->census->total;
     double allowed = report->census->exact ? 0 : fmax(report->census->margin, 0.01);
     bool agree = fabs(counted->requests - model->requests) <= allowed * model->requests &&
-                 fabs(counted->sectors - model->sectors) <= allowed * model->sectors;
+                 counted->sectors >= (1 - allowed) * (model->sectors + model->repeats) &&
+                 counted->sectors <=
+                     (1 + allowed) * (model->sectors + model->repeats + model->possible_repeats);
     return agree ? AGREEMENT_YES : AGREEMENT_NO;
 }
 

@@ -14,6 +14,10 @@ json_t *json_control(int control, int64_t value) {
     return named ? json_string(control_text(control, value).text) : json_integer(value);
 }
 
+const char *timing_source(const Timing *timing) {
+    return timing->recorded ? "recorded" : "live";
+}
+
 json_t *json_device(const Hardware *hardware) {
     return *hardware->name ? json_string(hardware->name) : json_null();
 }
@@ -102,7 +106,7 @@ static json_t *measured_json(const Report *report) {
     bool spread_known = timing->launches > 1;
     if (report->state != MEASURE_TIMED)
         return json_null();
-    return json_pack("{sssssosfsfsososososososiss}", "source", "live", "arch",
+    return json_pack("{sssssosfsfsososososososiss}", "source", timing_source(timing), "arch",
                      word_format("%.1f", report->hardware.arch / 10.0).text, "device",
                      json_device(&report->hardware), "time_us", timing->time_us, "gbps",
                      timing_gbps(timing), "noise", json_figure(spread_known ? timing->noise : NAN),

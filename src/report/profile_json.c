@@ -28,41 +28,6 @@ const char *const cost_names[COST_COUNT] = {
     [COST_L2_BYTES] = "l2-bytes",
 };
 
-static bool read_number(const json_t *root, const char *group, const char *key, double least,
-                        double most, double *value, Error *error) {
-    const json_t *number = json_object_get(json_object_get(root, group), key);
-    *value = json_number_value(number);
-    if (!json_is_number(number))
-        return error_input(error, "\"%s\" lacks the number \"%s\"", group, key);
-    return (*value >= least && *value <= most) ||
-           error_input(error, "\"%s\" in \"%s\" cannot be %g; valid values are %g to %g", key,
-                       group, *value, least, most);
-}
-
-static bool read_hardware(const json_t *root, Hardware *gpu, Error *error) {
-    const json_t *device = json_object_get(root, "device");
-    const char *name = json_string_value(json_object_get(device, "name"));
-    const char *release = json_string_value(json_object_get(device, "driver_release"));
-    double arch = 0, multiprocessors = 0, version = 0, l2_bytes = 0, free_bytes = 0;
-    if (!name)
-        return error_input(error, "\"device\" lacks a \"name\"");
-    if (!read_number(root, "device", "arch", 10, 1000, &arch, error) ||
-        !read_number(root, "device", "multiprocessors", 1, 1e5, &multiprocessors, error) ||
-        !read_number(root, "device", "driver_version", 0, 1e6, &version, error) ||
-        !read_number(root, "device", "l2_bytes", 65536, 1e12, &l2_bytes, error) ||
-        !read_number(root, "device", "free_bytes", 1 << 26, 1e15, &free_bytes, error) ||
-        !read_number(root, "device", "peak_gbps", 0, 1e7, &gpu->peak_gbps, error))
-        return false;
-    text_clean_line(gpu->name, sizeof gpu->name, name);
-    text_clean_line(gpu->driver_release, sizeof gpu->driver_release, release ? release : "");
-    gpu->arch = (int)arch;
-    gpu->multiprocessors = (int)multiprocessors;
-    gpu->driver_version = (int)version;
-    gpu->l2_bytes = (int64_t)l2_bytes;
-    gpu->free_bytes = (int64_t)free_bytes;
-    return true;
-}
-
 static bool read_profile(const json_t *root, Profile *profile, Error *error) {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
     if (format > PROFILE_FORMAT)
@@ -75,12 +40,12 @@ static bool read_profile(const json_t *root, Profile *profile, Error *error) {
                            PROFILE_FORMAT);
     *profile = (Profile){.calibrated = json_object_get(root, "measured_us") != NULL};
     for (CostId cost = 0; cost < COST_COUNT; cost++)
-        if (!read_number(root, "costs", cost_names[cost], 1e-6, 1e12, &profile->costs[cost],
-                         error) ||
-            (profile->calibrated && !read_number(root, "measured_us", cost_names[cost], 1e-3, 1e9,
-                                                 &profile->measured_us[cost], error)))
+        if (!json_read_number(root, "costs", cost_names[cost], 1e-6, 1e12, &profile->costs[cost],
+                              error) ||
+            (profile->calibrated && !json_read_number(root, "measured_us", cost_names[cost], 1e-3,
+                                                      1e9, &profile->measured_us[cost], error)))
             return false;
-    return read_hardware(root, &profile->hardware, error);
+    return json_read_hardware(root, &profile->hardware, error);
 }
 
 bool profile_parse(const char *text, Profile *profile, Error *error) {
@@ -104,14 +69,10 @@ static json_t *json_costs(const double *values) {
 }
 
 char *profile_text(const Profile *profile, Error *error) {
-    const Hardware *gpu = &profile->hardware;
     json_t *root =
-        json_pack("{si s{ss si si si ss sI sI sf} so so*}", "format", PROFILE_FORMAT, "device",
-                  "name", gpu->name, "arch", gpu->arch, "multiprocessors", gpu->multiprocessors,
-                  "driver_version", gpu->driver_version, "driver_release", gpu->driver_release,
-                  "l2_bytes", (json_int_t)gpu->l2_bytes, "free_bytes", (json_int_t)gpu->free_bytes,
-                  "peak_gbps", gpu->peak_gbps, "costs", json_costs(profile->costs), "measured_us",
-                  profile->calibrated ? json_costs(profile->measured_us) : NULL);
+        json_pack("{si so so so*}", "format", PROFILE_FORMAT, "device",
+                  json_hardware(&profile->hardware), "costs", json_costs(profile->costs),
+                  "measured_us", profile->calibrated ? json_costs(profile->measured_us) : NULL);
     TextBuffer buffer;
     if (!text_buffer_begin(&buffer, error)) {
         json_decref(root);

@@ -125,6 +125,11 @@ bool report_count_all(Report *report, Error *error) {
 }
 
 void report_measure(Report *report, Gpu *gpu) {
+    if (report->options.recording) {
+        bool found = recording_find(report->options.recording, &report->setting, &report->timing);
+        report->state = found ? MEASURE_TIMED : MEASURE_UNRECORDED;
+        return;
+    }
     report->state = MEASURE_WAITING;
     report->counters_state = report->options.counters ? COUNTERS_WAITING : COUNTERS_UNASKED;
     gpu_set_counters(gpu, report->options.counters);
@@ -149,8 +154,7 @@ void report_stop_waiting(Report *report) {
     report->timing.settled = true;
 }
 
-/* Returns whether this hardware gives the knobs another pattern, which is then measured. */
-static bool refit(Report *report, Gpu *gpu, const Hardware *hardware) {
+bool report_move_to(Report *report, const Hardware *hardware) {
     report->hardware = *hardware;
     predictor_free(report->predictor); /* it was for another GPU */
     report->predictor = NULL;
@@ -168,8 +172,14 @@ static bool refit(Report *report, Gpu *gpu, const Hardware *hardware) {
     report_show(&fitted, report->position, &(Error){0});
     release(report);
     *report = fitted;
-    report_measure(report, gpu);
     return true;
+}
+
+static bool refit(Report *report, Gpu *gpu, const Hardware *hardware) {
+    bool differs = report_move_to(report, hardware);
+    if (differs)
+        report_measure(report, gpu);
+    return differs;
 }
 
 static void fail(Report *report, const Error *error) {

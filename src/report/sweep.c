@@ -97,20 +97,24 @@ static void begin_point(Sweep *sweep, Gpu *gpu) {
         finish_point(sweep, &error);
         return;
     }
-    sweep->current->options.profile = sweep->profile;
+    sweep->current->options =
+        (ReportOptions){.profile = sweep->profile, .recording = sweep->recording};
     if (sweep->measures)
         report_measure(sweep->current, gpu);
 }
 
 /* A measured point needs a prediction only for its share of peak, where bytes are reused. */
 static bool analyse(const Sweep *sweep, Report *report) {
+    if (sweep->only_times)
+        return false;
+    bool predicts = !sweep->measures || report->state == MEASURE_UNRECORDED;
     return report_count(report) ||
-           ((!sweep->measures || report_reuses_bytes(report)) && report_analyse(report));
+           ((predicts || report_reuses_bytes(report)) && report_analyse(report));
 }
 
 static bool prepare_ahead(Sweep *sweep, Gpu *gpu) {
     int next = (sweep->prepared > sweep->done ? sweep->prepared : sweep->done) + 1;
-    if (!sweep->measures || next >= sweep->point_count ||
+    if (!sweep->measures || sweep->recording || next >= sweep->point_count ||
         next > sweep->done + POINTS_COMPILED_AHEAD)
         return false;
     Setting setting = sweep_setting(sweep, next);

@@ -117,5 +117,6 @@ Phrase sweep_command(const Sweep *sweep, const char *file) {
                 phrase_append(&command, ":%" PRId64, values[first + 1] - values[first]);
         }
     }
+    command_append_replay(&command, sweep->recording);
     return command;
 }

@@ -73,7 +73,8 @@ static double figure_of(const Summary *row, Figure figure) {
 
 static bool has_column(const Sweep *sweep, Figure figure, Format format) {
     return format == FORMAT_CSV ||
-           (columns[figure].heading && (figure < TIME || sweep->measures == is_measured(figure)));
+           (columns[figure].heading &&
+            (figure < TIME || sweep->recording || sweep->measures == is_measured(figure)));
 }
 
 static int axis_width(const Sweep *sweep, int index) {
@@ -102,6 +103,14 @@ static Word figure_text(const Summary *row, Figure figure, Format format) {
     return word_format(figure <= USEFUL_BYTES ? "%.0f" : "%.6g", value);
 }
 
+static void write_provenance(FILE *out, const Summary *row) {
+    fprintf(out, ",%s,%s",
+            !row->counted ? ""
+            : row->exact  ? "true"
+                          : "false",
+            row->measured ? timing_source(&row->timing) : "");
+}
+
 enum { HEADINGS = -1, ALIGNMENTS = -2 };
 
 /* `point` is a row, HEADINGS, or Markdown's row of ALIGNMENTS. */
@@ -118,16 +127,16 @@ static void write_line(FILE *out, const Sweep *sweep, int point, Format format) 
         if (!has_column(sweep, figure, format))
             continue;
         const char *heading = format == FORMAT_CSV ? columns[figure].name : columns[figure].heading;
+        if (format != FORMAT_CSV && figure == GBPS && sweep->recording)
+            heading = "recorded GB/s";
         Word text = point >= 0 ? figure_text(&sweep->points[point], figure, format)
                                : word_format("%s", point == HEADINGS ? heading : "---:");
         write_cell(out, format, false, MAX((int)strlen(heading), 7), text.text);
     }
-    if (format == FORMAT_CSV)
-        fprintf(out, ",%s",
-                point < 0                       ? "exact"
-                : !sweep->points[point].counted ? ""
-                : sweep->points[point].exact    ? "true"
-                                                : "false");
+    if (format == FORMAT_CSV && point < 0)
+        fputs(",exact,source", out);
+    else if (format == FORMAT_CSV)
+        write_provenance(out, &sweep->points[point]);
     fputc('\n', out);
 }
 
@@ -164,7 +173,9 @@ bool sweep_write_foot(FILE *out, const Sweep *sweep, Format format, Error *error
         return true;
     fprintf(out, "\n], \"complete\": %s, \"source\": %s, \"device\": ",
             sweep->done == sweep->point_count ? "true" : "false",
-            sweep->measures ? "\"live\"" : "null");
+            sweep->recording  ? "\"recorded\""
+            : sweep->measures ? "\"live\""
+                              : "null");
     bool written = json_write(out, json_device(&sweep->hardware), JSON_ENCODE_ANY, error);
     fputs("}\n", out);
     return written;

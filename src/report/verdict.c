@@ -168,13 +168,14 @@ static Phrase doubt(const Report *report) {
     const Timing *timing = &report->timing;
     if (report->state != MEASURE_TIMED)
         return (Phrase){0};
-    if (timing->stalls >= 2 || 4 * timing->stalls > timing->launches)
+    if (timing_is_disturbed(timing))
         return phrase_format(" Other work shares this GPU: it held up %d of %d launches.",
                              timing->stalls, timing->launches);
     if (report_counters_agree(report) == AGREEMENT_NO)
-        return phrase_format(" The counters disagree with the model: %s sectors, not %s.",
-                             word_count(report->counters.total.sectors).text,
-                             word_count(report->census->total.sectors).text);
+        return phrase_format(
+            " The counters disagree with the model: %s sectors, not %s.",
+            word_count(report->counters.total.sectors).text,
+            word_count(report->census->total.sectors + report->census->total.repeats).text);
     if (timing->spilled_bytes > 0)
         return phrase_format(" Registers spill (%d B a thread), which slows the kernel.",
                              timing->spilled_bytes);

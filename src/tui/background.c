@@ -36,8 +36,12 @@ static void measure(Explorer *explorer, Report *report) {
     report_measure(report, explorer->gpu);
 }
 
+bool explorer_has_figures(const Explorer *explorer) {
+    return !explorer->has_no_gpu || explorer->options.report.recording;
+}
+
 void explorer_measure(Explorer *explorer) {
-    if (explorer->report->state == MEASURE_UNASKED && !explorer->has_no_gpu)
+    if (explorer->report->state == MEASURE_UNASKED && explorer_has_figures(explorer))
         measure(explorer, explorer->report);
 }
 
@@ -46,9 +50,12 @@ static void start_sweep(Explorer *explorer, const int *controls, int count) {
     if (explorer->sweep && explorer->sweep->current && !measuring(explorer))
         gpu_cancel(explorer->gpu);
     sweep_free(explorer->sweep);
-    explorer->sweep = sweep_new(setting, &explorer->hardware, !explorer->has_no_gpu, false);
-    if (explorer->sweep)
+    explorer->sweep =
+        sweep_new(setting, &explorer->hardware, explorer_has_figures(explorer), false);
+    if (explorer->sweep) {
         explorer->sweep->profile = explorer->options.report.profile;
+        explorer->sweep->recording = explorer->options.report.recording;
+    }
     bool started = explorer->sweep || error_no_memory(&explorer->error);
     for (int i = 0; i < count && started; i++) {
         int64_t values[SWEEP_VALUES];
@@ -90,7 +97,9 @@ void explorer_follow_with_sweep(Explorer *explorer) {
         control_set(&current, controls[axis], sweep->axes[axis].values[0]);
         control_set(&base, controls[axis], sweep->axes[axis].values[0]);
     }
-    if (applies && setting_equal(&current, &base) && sweep->measures != explorer->has_no_gpu)
+    if (applies && setting_equal(&current, &base) &&
+        sweep->measures == explorer_has_figures(explorer) &&
+        sweep->recording == explorer->options.report.recording)
         return;
     if (applies && explorer->pane == PANE_PLOT) {
         start_sweep(explorer, controls, sweep->axis_count);
@@ -100,11 +109,28 @@ void explorer_follow_with_sweep(Explorer *explorer) {
     }
 }
 
+/* Not when the user asked for another GPU's prediction, or a GPU that was there has gone: its
+ * figures would stand beside the recording's. */
+static void fall_back_on_recording(Explorer *explorer) {
+    if (explorer->options.report.profile || *explorer->hardware.name ||
+        !(explorer->fallback = recording_open("h100", &(Error){0})))
+        return;
+    explorer->options.report.recording = explorer->fallback;
+    explorer->hardware = *recording_hardware(explorer->fallback);
+    Report *reports[] = {explorer->report, explorer->pinned};
+    for (int i = 0; i < COUNT_OF(reports) && reports[i]; i++) {
+        reports[i]->options.recording = explorer->fallback;
+        report_move_to(reports[i], &explorer->hardware);
+    }
+}
+
 void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
     if (event->kind == GPU_READY || event->kind == GPU_TIMED || event->kind == GPU_TOO_LARGE)
         explorer->hardware = event->hardware;
     if (event->kind == GPU_READY)
         explorer->neighbours_prepared = 0;
+    if (event->kind == GPU_READY && explorer->pinned && explorer->pinned->state == MEASURE_UNASKED)
+        report_move_to(explorer->pinned, &event->hardware);
     if (event->kind == GPU_RESTARTED)
         explorer_notify(explorer, "T%s.", event->error.message + 1);
     if (event->kind == GPU_UNAVAILABLE) {
@@ -112,6 +138,7 @@ void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
         explorer->no_gpu = event->error;
         drop_requests(explorer);
         fixes_close(explorer);
+        fall_back_on_recording(explorer);
         explorer_follow_with_sweep(explorer);
     } else if (measuring(explorer)) {
         report_note_event(measuring(explorer), explorer->gpu, event);
@@ -125,8 +152,8 @@ static bool prepare_neighbour(Explorer *explorer) {
     Setting neighbour = explorer->report->setting;
     Controls controls = setting_controls(&neighbour);
     int step = explorer->neighbours_prepared;
-    if (explorer->has_no_gpu || explorer->report->state == MEASURE_WAITING ||
-        step / 2 > controls.count)
+    if (explorer->has_no_gpu || explorer->options.report.recording ||
+        explorer->report->state == MEASURE_WAITING || step / 2 > controls.count)
         return false;
     explorer->neighbours_prepared++;
     int control = step < 2 ? explorer->control : controls.ids[step / 2 - 1];
@@ -150,8 +177,10 @@ bool explorer_work(Explorer *explorer, bool *redraw) {
         return true;
     if (measuring(explorer))
         return false;
-    if (explorer->pinned && explorer->pinned->state == MEASURE_UNASKED && !explorer->has_no_gpu) {
+    if (explorer->pinned && explorer->pinned->state == MEASURE_UNASKED &&
+        explorer_has_figures(explorer)) {
         measure(explorer, explorer->pinned);
+        *redraw = true;
         return true;
     }
     Sweep *sweep = active_sweep(explorer);

@@ -36,7 +36,7 @@ Report *explorer_new_report(Explorer *explorer, const Setting *setting) {
 /* Settings that a held key only passed through leave no row. */
 static void remember(Explorer *explorer, const Report *report) {
     Outcome outcome = {report->setting, report_summary(report)};
-    if (!outcome.summary.measured && !explorer->has_no_gpu)
+    if (!outcome.summary.measured && !explorer->has_no_gpu && !explorer->options.report.recording)
         return;
     explorer->recent_count = MIN(explorer->recent_count + 1, RECENT_OUTCOMES);
     memmove(explorer->recent + 1, explorer->recent,

@@ -32,12 +32,20 @@ typedef struct OwnedPattern {
     struct OwnedPattern *next;
 } OwnedPattern;
 
+typedef struct {
+    const Lesson *lesson; /* NULL outside a tour */
+    int step;
+    bool revealed;
+} Tour;
+
 struct Explorer {
     TuiOptions options;
     Gpu *gpu;
     Hardware hardware;
     bool has_no_gpu;
     Error no_gpu;
+    Recording *fallback; /* opened because there is no GPU */
+    Tour tour;
 
     Report *report;
     Report *pinned;
@@ -99,6 +107,8 @@ bool explorer_hurry(Explorer *explorer, Report *report);
 /* Works on a first look at a report, to find most faults before it is accepted. */
 bool explorer_vet(Report *report, Error *error);
 
+/* From a GPU or from a recording. */
+bool explorer_has_figures(const Explorer *explorer);
 /* Keeps a sweep in step with a new setting. */
 void explorer_follow_with_sweep(Explorer *explorer);
 /* Asks the GPU for the current setting, if that is due. */
@@ -106,6 +116,12 @@ void explorer_measure(Explorer *explorer);
 void explorer_note_event(Explorer *explorer, const GpuEvent *event);
 /* One slice of background work. Returns whether more remains; sets *redraw if it shows. */
 bool explorer_work(Explorer *explorer, bool *redraw);
+
+void tour_go_to(Explorer *explorer, int step);
+/* Reveals or goes on (+1), or goes back (-1). */
+void tour_advance(Explorer *explorer, int direction);
+/* Adds the tour to a screen, which then refers to `panel`. */
+void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel);
 
 void fixes_try(Explorer *explorer, int unused);
 void fixes_close(Explorer *explorer);

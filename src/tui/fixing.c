@@ -15,7 +15,9 @@ void fixes_try(Explorer *explorer, int unused) {
     fixes_close(explorer);
     if (explorer->sweep)
         sweep_interrupt(explorer->sweep);
-    explorer->trial = fix_trial_new(explorer->report, !explorer->has_no_gpu, &explorer->error);
+    explorer->trial = fix_trial_new(explorer->report,
+                                    !explorer->has_no_gpu && !explorer->options.report.recording,
+                                    &explorer->error);
     explorer->trial_place = 0;
     if (explorer->trial)
         explorer->pane = PANE_FIXES;

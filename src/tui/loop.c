@@ -6,6 +6,8 @@
 static void draw(const Explorer *explorer) {
     PromptLine line;
     Screen screen = explorer_screen(explorer, &line);
+    TourPanel panel;
+    tour_describe(explorer, &screen, &panel);
     Canvas canvas = terminal_canvas();
     view_screen(canvas, &screen);
     terminal_show(canvas);
@@ -85,6 +87,7 @@ static void release(Explorer *explorer) {
         pattern_free(owned->pattern);
         free(owned);
     }
+    recording_free(explorer->fallback);
     free(explorer->history);
     free(explorer);
 }
@@ -103,6 +106,8 @@ bool tui_run(const Setting *setting, Gpu *gpu, TuiOptions options, int *signal, 
                   explorer_choose(explorer, setting) &&
                   terminal_open(options.ascii, &explorer->error);
     if (opened) {
+        if ((explorer->tour.lesson = options.lesson))
+            tour_go_to(explorer, 0);
         explorer_measure(explorer);
         run_loop(explorer);
         *signal = terminal_close();

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 Word timing_words(const Timing *timing) {
@@ -43,7 +42,11 @@ static const Timing *previous_timing(const Screen *screen) {
 static Phrase comparison_line(const Screen *screen) {
     const Timing *timing = &screen->report->timing;
     if (screen->pinned && screen->pinned->state == MEASURE_TIMED)
-        return comparison_phrase(timing_compare(timing, &screen->pinned->timing), "the pin");
+        return comparison_phrase(
+            timing_compare(timing, &screen->pinned->timing),
+            screen->tour
+                ? setting_difference(&screen->pinned->setting, &screen->report->setting).text
+                : "the pin");
     if (screen->recent_count > 0 && screen->recent[0].summary.measured)
         return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last run");
     return phrase_format("median of %s", timing->launches == 1
@@ -54,8 +57,9 @@ static Phrase comparison_line(const Screen *screen) {
 static void draw_details(Canvas canvas, const Report *report) {
     const Census *census = report->census;
     int y = 0;
-    canvas_print(canvas, 1, y++, ROLE_DIM, "useful   %6s GB/s  measured",
-                 word_figure(timing_gbps(&report->timing)).text);
+    canvas_print(canvas, 1, y++, ROLE_DIM, "useful   %6s GB/s  %s",
+                 word_figure(timing_gbps(&report->timing)).text,
+                 report->timing.recorded ? "recorded" : "measured");
     if (report_reuses_bytes(report))
         canvas_print(canvas, 1, y++, ROLE_DIM, "distinct %6s GB/s  no byte twice",
                      word_figure(report_distinct_gbps(report)).text);
@@ -73,8 +77,11 @@ static void draw_details(Canvas canvas, const Report *report) {
 
 static void draw_measured(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
-    Phrase title = phrase_format("Measured %s", timing_words(&report->timing).text);
-    if (report_shows_other_generation(report))
+    Phrase title =
+        phrase_format("%s %s", timing_origin(&report->timing), timing_words(&report->timing).text);
+    if (report->timing.recorded)
+        phrase_append(&title, " on %s", hardware_short_name(&report->hardware).text);
+    else if (report_shows_other_generation(report))
         phrase_append(&title, " on cc %.1f", report->hardware.arch / 10.0);
     if (canvas.height < 5 && canvas.width >= 48 && *peak_words(report).text)
         phrase_append(&title, ", %s", peak_words(report).text);
@@ -100,8 +107,7 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         draw_details(canvas_part(body, 0, 6, body.width, body.height), report);
 }
 
-static void draw_predicted(Canvas canvas, const Screen *screen, const char *status) {
-    const Report *report = screen->report;
+static void draw_predicted(Canvas canvas, const Report *report, const char *status) {
     if (!report->prediction) {
         canvas_heading(canvas, ROLE_DIM, status);
         return;
@@ -118,18 +124,12 @@ static void draw_predicted(Canvas canvas, const Screen *screen, const char *stat
                  word_duration(report->prediction->time_us).text);
     canvas_print(body, x, 1, ROLE_STRONG, "predicted for");
     canvas_print(body, x, 2, ROLE_TEXT, "%s", report_predicted_gpu(report).text);
-    if (!screen->no_gpu)
-        return;
-    Phrase cause = sentence_of(screen->no_gpu->message);
-    if (body.height < 9)
-        cause = phrase_format("%.*s; ? says more.", (int)strcspn(cause.text, ":("), cause.text);
-    canvas_wrap(canvas_part(body, 1, 4, body.width - 2, body.height), ROLE_WASTED, cause.text);
 }
 
 static void draw_waiting(Canvas canvas, const Screen *screen) {
     const Timing *stale = previous_timing(screen);
     const char *status = screen->report->state == MEASURE_WAITING ? "Measuring" : "Not measured";
-    draw_predicted(canvas, screen, status);
+    draw_predicted(canvas, screen->report, status);
     Canvas body = canvas_part(canvas, 0, 1, canvas.width, canvas.height);
     if (!screen->report->prediction && stale && body.height >= 3) {
         int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text);
@@ -146,14 +146,23 @@ void draw_problem(Canvas canvas, const char *title, const Error *problem) {
                     sentence_of(problem->message).text);
 }
 
+static void draw_hidden(Canvas canvas) {
+    Canvas body = canvas_heading(canvas, ROLE_KEY, "Guess first");
+    canvas_print(body, 1, 1, ROLE_STRONG, "? ? ? ?  GB/s");
+    canvas_print(body, 1, 3, ROLE_DIM, "Space reveals the figure.");
+}
+
 void draw_bandwidth(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
-    if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
-        draw_problem(canvas, "Not measured", &report->error);
-    else if (screen->no_gpu)
-        draw_predicted(canvas, screen, "Not measured");
-    else if (report->state == MEASURE_TIMED)
+    if (screen->tour && screen->tour->hides_figure)
+        draw_hidden(canvas);
+    else if (report->state == MEASURE_TIMED && !report->faulty)
         draw_measured(canvas, screen);
+    else if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
+        draw_problem(canvas, "Not measured", &report->error);
+    else if (screen->no_gpu || report->options.recording)
+        draw_predicted(canvas, report,
+                       report->state == MEASURE_UNRECORDED ? "Not recorded" : "Not measured");
     else
         draw_waiting(canvas, screen);
 }

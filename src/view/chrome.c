@@ -7,14 +7,21 @@ void draw_header(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
     const char *gpu = report->hardware.name;
     int x = canvas_print(canvas, 1, 0, ROLE_KEY, "coalex") + 2, end = canvas.width - 1;
-    if (screen->no_gpu)
+    if (report->options.recording)
+        end = canvas_print_right(canvas, end, 0, ROLE_WASTED,
+                                 screen->no_gpu ? "NO GPU: RECORDED" : "RECORDED");
+    else if (screen->no_gpu)
         end = canvas_print_right(canvas, end, 0, ROLE_WASTED, "NO GPU");
     else if (*gpu)
         end = canvas_print_right(canvas, end, 0, ROLE_MEASURED, "LIVE");
-    const char *title = report->generated ? "" : report->launch->pattern->title;
-    Word facts[] = {
-        report_footprint(report),
-        word_format("GPU %d: %s", screen->device, hardware_short_name(&report->hardware).text)};
+    const char *title = screen->tour        ? screen->tour->title.text
+                        : report->generated ? ""
+                                            : report->launch->pattern->title;
+    Word facts[] = {report_footprint(report),
+                    report->options.recording
+                        ? hardware_short_name(&report->hardware)
+                        : word_format("GPU %d: %s", screen->device,
+                                      hardware_short_name(&report->hardware).text)};
     for (int i = 0; i < (*gpu ? 2 : 1); i++)
         if (end - 2 - text_width(facts[i].text) > x + MIN(text_width(title), i ? 200 : 44))
             end = canvas_print_right(canvas, end - 2, 0, ROLE_DIM, facts[i].text);
@@ -67,6 +74,8 @@ static int write_message(Canvas canvas, const Screen *screen, int usual_rows) {
     int rows = write_urgent_message(canvas, screen);
     if (rows > 0 || usual_rows == 0)
         return rows;
+    if (screen->tour && *screen->tour->text.text)
+        return canvas_wrap(canvas, ROLE_STRONG, screen->tour->text.text);
     bool on_request = screen->lane != NONE || screen->overlay != OVERLAY_NONE ||
                       screen->has_moved || report_shows_other_generation(report);
     if (on_request || usual_rows > 2)

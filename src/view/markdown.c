@@ -71,7 +71,8 @@ static bool write_result(FILE *out, const Report *report, bool ascii, Error *err
     if (!write_sheet(out, report_sheet(report, NULL, SHEET_COUNTS), ascii, error))
         return false;
     if (report->state == MEASURE_TIMED)
-        fprintf(out, "**Measured: %s.** ", measurement_sentence(report).text);
+        fprintf(out, "**%s: %s.** ", timing_origin(&report->timing),
+                measurement_sentence(report).text);
     else
         write_escaped(out, "Not measured. ", prediction_sentence(report).text, ". ");
     write_escaped(out, "", report_verdict(report).text, "\n\n");
@@ -125,8 +126,9 @@ bool markdown_sweep(FILE *out, const Sweep *sweep, Error *error) {
     write_escaped(out, "### ", pattern ? pattern->title : "", "\n\n");
     if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
         return false;
-    fputs(sweep->measures ? "\nTimes are measured, and counts come from the model. "
-                          : "\nNot measured: counts and GB/s come from the model. ",
+    fputs(sweep->recording  ? "\nTimes are from a recording, and counts come from the model. "
+          : sweep->measures ? "\nTimes are measured, and counts come from the model. "
+                            : "\nNot measured: counts and GB/s come from the model. ",
           out);
     write_provenance(out, &sweep->hardware, sweep->measures);
     write_recipe(out, pattern, POSTED_FILE, sweep_command(sweep, POSTED_FILE).text);

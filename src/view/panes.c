@@ -38,7 +38,8 @@ static void draw_compare(Canvas canvas, const Screen *screen) {
     int x = canvas_print(canvas, 1, 0, ROLE_STRONG, "Pinned: %s",
                          *difference.text ? difference.text : "this setting");
     if (pinned->state == MEASURE_TIMED)
-        canvas_print(canvas, x, 0, ROLE_MEASURED, ", %s in %s", timing_words(&pinned->timing).text,
+        canvas_print(canvas, x, 0, ROLE_MEASURED, ", %s%s in %s",
+                     pinned->timing.recorded ? "recorded " : "", timing_words(&pinned->timing).text,
                      word_duration(pinned->timing.time_us).text);
 }
 
@@ -70,6 +71,10 @@ static void draw_trial(Canvas canvas, const Screen *screen) {
 static int trial_rows(const Screen *screen) {
     return 1 + screen->trial->fixes.count;
 }
+
+const char *const pane_names[PANE_COUNT + 1] = {"recent", "traffic", "accesses",    "histogram",
+                                                "lanes",  "threads", "generations", "partitions",
+                                                "notes",  "compare"};
 
 const Pane panes[PANE_COUNT] = {
     [PANE_RECENT] = {draw_recent, 6, NULL, NULL},

@@ -17,14 +17,17 @@ static double height_of(const Sweep *sweep, int point) {
     return summary_gbps(summary);
 }
 
-static Role plot_role(const Sweep *sweep) {
-    return sweep->measures ? ROLE_MEASURED : ROLE_PREDICTED;
-}
-
-static Word height_words(double height) {
+/* Among recorded points, one that is only predicted is marked. */
+static Word point_words(const Sweep *sweep, int point) {
+    double height = height_of(sweep, point);
     if (isnan(height))
         return word_format("-");
-    return word_figure(height);
+    return word_format("%s%s", sweep->measures && !sweep->points[point].measured ? "~" : "",
+                       word_figure(height).text);
+}
+
+static Role point_role(const Sweep *sweep, int point) {
+    return sweep->points[point].measured ? ROLE_MEASURED : ROLE_PREDICTED;
 }
 
 static Word tick(const Plot *plot, int axis, int index) {
@@ -44,11 +47,11 @@ static int widest_tick(const Plot *plot, int axis) {
 }
 
 /* Where bars are too narrow for their own figures, an axis on the left gives the scale. */
-static void draw_bars(Canvas canvas, const Plot *plot, Role role) {
+static void draw_bars(Canvas canvas, const Plot *plot) {
     int count = plot->sweep->point_count, bar_rows = canvas.height - 2;
     bool labelled = (canvas.width - 1) / count >= 5;
     if (!labelled) {
-        canvas_print_right(canvas, 6, 1, ROLE_DIM, height_words(plot->largest).text);
+        canvas_print_right(canvas, 6, 1, ROLE_DIM, word_figure(plot->largest).text);
         canvas_print_right(canvas, 6, bar_rows, ROLE_DIM, "0");
     }
     canvas_take_columns(&canvas, labelled ? 1 : 7);
@@ -56,8 +59,9 @@ static void draw_bars(Canvas canvas, const Plot *plot, Role role) {
     for (int x = 0; x + pitch <= canvas.width && x / pitch < count; x += pitch) {
         int point = count > canvas.width ? (int)((int64_t)x * count / canvas.width) : x / pitch;
         double height = height_of(plot->sweep, point), share = height / plot->largest;
-        draw_upright_bar(canvas_part(canvas, x, 1, width, bar_rows), share, role);
-        Word figure = height_words(height), name = tick(plot, 0, point);
+        draw_upright_bar(canvas_part(canvas, x, 1, width, bar_rows), share,
+                         point_role(plot->sweep, point));
+        Word figure = point_words(plot->sweep, point), name = tick(plot, 0, point);
         int top = bar_rows - (share > 0 ? (int)ceil(fmax(1, round(2 * bar_rows * share)) / 2) : 0);
         if (labelled && point < plot->sweep->done)
             canvas_print(canvas, x + (width - text_width(figure.text)) / 2, top, ROLE_TEXT, "%s",
@@ -70,16 +74,17 @@ static void draw_bars(Canvas canvas, const Plot *plot, Role role) {
     }
 }
 
-static void draw_lying_bars(Canvas canvas, const Plot *plot, Role role) {
+static void draw_lying_bars(Canvas canvas, const Plot *plot) {
     int margin = widest_tick(plot, 0) + 1;
     for (int point = 0; point < plot->sweep->done; point++) {
         double height = height_of(plot->sweep, point);
         canvas_print_right(canvas, margin, point,
                            is_current(plot, 0, point) ? ROLE_SELECTED : ROLE_DIM,
                            tick(plot, 0, point).text);
-        canvas_print_right(canvas, margin + 7, point, ROLE_TEXT, height_words(height).text);
+        canvas_print_right(canvas, margin + 7, point, ROLE_TEXT,
+                           point_words(plot->sweep, point).text);
         if (height > 0)
-            canvas_repeat(canvas, margin + 8, point, role, L'■',
+            canvas_repeat(canvas, margin + 8, point, point_role(plot->sweep, point), L'■',
                           (int)ceil((canvas.width - margin - 9) * height / plot->largest));
     }
 }
@@ -92,12 +97,12 @@ static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool curr
     int level =
         (int)fmin(HEAT_LEVELS * (height - lowest) / (plot->largest - lowest), HEAT_LEVELS - 1);
     if (canvas.width < 6) {
-        canvas_repeat(canvas, 0, 0, plot_role(plot->sweep), L"·░▒▓█"[level], canvas.width);
+        canvas_repeat(canvas, 0, 0, point_role(plot->sweep, point), L"·░▒▓█"[level], canvas.width);
         return;
     }
     Role role = current ? ROLE_SELECTED : (Role)(ROLE_HEAT + level);
     canvas_repeat(canvas, 0, 0, role, ' ', canvas.width);
-    canvas_print_right(canvas, 5, 0, role, height_words(height).text);
+    canvas_print_right(canvas, 5, 0, role, point_words(plot->sweep, point).text);
 }
 
 static void draw_heat_map(Canvas canvas, const Plot *plot) {
@@ -124,7 +129,10 @@ static void draw_heat_map(Canvas canvas, const Plot *plot) {
 }
 
 static Phrase plot_title(const Sweep *sweep) {
-    Phrase title = phrase_format("GB/s, %s, by %s", sweep->measures ? "measured" : "predicted",
+    Phrase title = phrase_format("GB/s, %s, by %s",
+                                 sweep->recording  ? "recorded (~ predicted)"
+                                 : sweep->measures ? "measured"
+                                                   : "predicted",
                                  control_name(&sweep->base, sweep->axes[0].control));
     if (sweep->axis_count > 1)
         phrase_append(&title, " (down) and %s", control_name(&sweep->base, sweep->axes[1].control));
@@ -140,14 +148,13 @@ void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current) {
         plot.largest = fmax(plot.largest, height_of(sweep, point));
     }
     Canvas body = canvas_heading(canvas, ROLE_STRONG, plot_title(sweep).text);
-    Role role = plot_role(sweep);
     if (body.height < 3 || body.width < 20)
         return;
     if (sweep->axis_count > 1)
         draw_heat_map(body, &plot);
     else if (sweep->point_count <= body.height &&
              (widest_tick(&plot, 0) + 1) * sweep->point_count > body.width)
-        draw_lying_bars(body, &plot, role);
+        draw_lying_bars(body, &plot);
     else
-        draw_bars(body, &plot, role);
+        draw_bars(body, &plot);
 }

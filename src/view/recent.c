@@ -72,27 +72,34 @@ static void draw_row(Canvas canvas, int y, const Outcome *outcome, const Differe
         canvas_print_right(canvas, end, y, ROLE_DIM, "-");
         return;
     }
-    canvas_print_right(canvas, end, y, measured ? role : ROLE_PREDICTED, word_figure(gbps).text);
+    canvas_print_right(canvas, end, y, measured ? role : ROLE_PREDICTED,
+                       word_format("%s%s", measured ? "" : "~", word_figure(gbps).text).text);
     canvas_repeat(canvas, end + 1, y, measured ? ROLE_MEASURED : ROLE_PREDICTED, L'■',
                   (int)ceil(bar * gbps / fastest));
 }
 
 void draw_recent(Canvas canvas, const Screen *screen) {
-    Canvas body =
-        canvas_heading(canvas, ROLE_STRONG, screen->no_gpu ? "Recent, predicted" : "Recent");
+    if (screen->tour && screen->tour->hides_figure)
+        return;
+    Canvas body = canvas_heading(canvas, ROLE_STRONG, "Recent");
     int end = canvas.width - 1 - (canvas.width >= 56 ? canvas.width / 4 + 1 : 0);
     if (canvas.width >= 30)
         canvas_print_right(canvas, end + 1, 0, ROLE_DIM, " sectors   GB/s ");
+    Outcome pin = screen->pinned
+                      ? (Outcome){screen->pinned->setting, report_summary(screen->pinned)}
+                      : (Outcome){0};
+    bool lists_pin = screen->tour && screen->pinned && screen->recent_count == 0;
     Outcome now = {screen->report->setting, report_summary(screen->report)};
     const Outcome *rows[MOST_ROWS] = {&now};
-    int count = MIN(MIN(body.height, MOST_ROWS), screen->recent_count + 1);
+    int count = MIN(MIN(body.height, MOST_ROWS), screen->recent_count + 1 + lists_pin);
     Differences differences = {0};
     double fastest = 0;
     for (int i = 0; i < count; i++) {
-        rows[i] = i ? &screen->recent[i - 1] : &now;
+        rows[i] = i == 0 ? &now : lists_pin ? &pin : &screen->recent[i - 1];
         note_differences(&differences, &rows[i]->setting, &rows[MAX(i - 1, 0)]->setting);
         fastest = fmax(fastest, summary_gbps(&rows[i]->summary));
     }
     for (int i = 0; i < count; i++)
-        draw_row(body, i, rows[i], &differences, fastest, screen->no_gpu);
+        draw_row(body, i, rows[i], &differences, fastest,
+                 screen->no_gpu || screen->report->options.recording);
 }

@@ -12,6 +12,7 @@ enum {
     FIGURE_ROWS = 6,
     DETAILED_FIGURE_ROWS = 12,
     VERDICT_ROWS = 2,
+    TOUR_ROWS = 3,
 };
 
 static void draw_shown_grid(Canvas canvas, const Screen *screen) {
@@ -23,6 +24,8 @@ static void draw_pane_stack(Canvas canvas, const Screen *screen) {
     static const PaneId order[] = {PANE_FIXES,     PANE_PLOT,    PANE_COMPARE,    PANE_PARTITIONS,
                                    PANE_ACCESSES,  PANE_TRAFFIC, PANE_ANSWER,     PANE_THREADS,
                                    PANE_HISTOGRAM, PANE_LANES,   PANE_GENERATIONS};
+    if (screen->tour && screen->tour->hides_figure)
+        return;
     for (int i = -1; i < COUNT_OF(order); i++) {
         PaneId pane = i < 0 ? screen->pane : order[i];
         if (pane == PANE_RECENT || (i >= 0 && pane == screen->pane) ||
@@ -46,6 +49,14 @@ static int grid_height(int rows, int wanted_below) {
     return MAX(MIN(rows - wanted_below, GRID_ROWS), MIN(rows - 1, SHORTEST_GRID_ROWS));
 }
 
+/* Until the first change, the place of the recent results says why nothing is live. */
+static void draw_recent_or_problem(Canvas canvas, const Screen *screen) {
+    if (screen->no_gpu && screen->recent_count == 0 && !screen->tour)
+        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
+    else
+        draw_recent(canvas, screen);
+}
+
 static void draw_side_by_side(Canvas side, const Screen *screen) {
     int grid_width = side.width > WIDE_GRID_WIDTH + SIDE_WIDTH ? WIDE_GRID_WIDTH : GRID_WIDTH;
     Canvas main = canvas_take_columns(&side, grid_width);
@@ -56,7 +67,7 @@ static void draw_side_by_side(Canvas side, const Screen *screen) {
     draw_pane_stack(main, screen);
     int figure_rows = side.height >= DETAILED_FIGURE_ROWS + 5 ? DETAILED_FIGURE_ROWS : FIGURE_ROWS;
     draw_bandwidth(canvas_take_rows(&side, figure_rows), screen);
-    draw_recent(side, screen);
+    draw_recent_or_problem(side, screen);
 }
 
 static void draw_figure_and_recent(Canvas canvas, const Screen *screen) {
@@ -67,10 +78,7 @@ static void draw_figure_and_recent(Canvas canvas, const Screen *screen) {
     }
     draw_bandwidth(canvas_take_columns(&canvas, SIDE_WIDTH), screen);
     canvas_take_columns(&canvas, 1);
-    if (screen->no_gpu && screen->recent_count == 0)
-        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
-    else
-        draw_recent(canvas, screen);
+    draw_recent_or_problem(canvas, screen);
 }
 
 static void draw_stacked(Canvas canvas, const Screen *screen) {
@@ -110,8 +118,10 @@ void view_screen(Canvas canvas, const Screen *screen) {
     bool has_verdict = roomy && (wide || airy || screen->pane == PANE_RECENT);
     int verdict_rows =
         has_verdict ? VERDICT_ROWS + (airy && !wide) * VERDICT_ROWS + (airy && wide) : 0;
+    if (screen->tour)
+        verdict_rows = MAX(verdict_rows, roomy ? TOUR_ROWS : 0);
     Canvas body = canvas;
     take_bottom_rows(&body, verdict_rows);
     (wide ? draw_side_by_side : draw_stacked)(body, screen);
-    draw_message(canvas, screen, verdict_rows);
+    draw_message(canvas, screen, MAX(verdict_rows, screen->tour != NULL));
 }

@@ -84,7 +84,8 @@ Phrase prediction_sentence(const Report *report) {
 
 static void add_measurement(Canvas *rest, const Report *report) {
     bool measured = report->state == MEASURE_TIMED;
-    *rest = canvas_heading(*rest, ROLE_STRONG, measured ? "Measured" : "Not measured");
+    *rest = canvas_heading(*rest, ROLE_STRONG,
+                           measured ? timing_origin(&report->timing) : "Not measured");
     if (measured) {
         add_paragraph(rest, ROLE_MEASURED, measurement_sentence(report).text);
         add_paragraph(rest, ROLE_DIM, hardware_sentence(&report->hardware).text);

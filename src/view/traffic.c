@@ -42,7 +42,7 @@ static void draw_counters(Canvas canvas, const Report *report) {
             line = phrase_format(
                 "Counted %s and %s; the model has %s and %s.", word_count(counted->requests).text,
                 word_count(counted->sectors).text, word_count(report->census->total.requests).text,
-                word_count(report->census->total.sectors).text);
+                word_count(report->census->total.sectors + report->census->total.repeats).text);
         else
             phrase_append(&line, agreement == AGREEMENT_YES ? ", as the model has it."
                                                             : ", with the reads of tables.");

@@ -1,0 +1,227 @@
+/* Reads lesson files. Each line is a keyword and the rest of the line. */
+#include "coalex/lesson.h"
+
+#include "coalex/embedded.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Lesson *lesson;
+    const char *directory;
+    const char *const *views;
+    const char *line;
+    int line_number, step_line;
+    Error *error;
+} Reader;
+
+static Place place_of(const Reader *reader, const char *within_line) {
+    int column = 1;
+    for (const char *at = reader->line; at < within_line; column++)
+        text_next(&at);
+    return (Place){reader->line_number, column};
+}
+
+/* For an error that came without a place in the lesson. */
+static bool blame(const Reader *reader, const char *within_line) {
+    Error *error = reader->error;
+    Word where =
+        error->place.line ? word_format("line %d of the pattern: ", error->place.line) : (Word){0};
+    return error_at(error, place_of(reader, within_line), "%s%s", where.text, error->message);
+}
+
+static Step *current_step(const Reader *reader) {
+    return &reader->lesson->steps[reader->lesson->step_count - 1];
+}
+
+static bool append_text(const Reader *reader, char *text, size_t size, const char *more) {
+    size_t used = strlen(text);
+    if (used + strlen(more) + 2 > size)
+        return error_at(reader->error, place_of(reader, more),
+                        "this text is too long: the limit is %zu bytes", size - 2);
+    text += used ? (size_t)sprintf(text + used, " ") + used : 0;
+    text_clean_line(text, size - used - 1, more);
+    return true;
+}
+
+static bool append_prose(const Reader *reader, char *text, const char *more) {
+    Phrase valid;
+    const char *bad = lesson_bad_blank(more, current_step(reader)->has_baseline, &valid);
+    if (bad)
+        return error_at(reader->error, place_of(reader, bad),
+                        "this step has no such figure; the figures are %s", valid.text);
+    return append_text(reader, text, STEP_TEXT_BYTES, more);
+}
+
+/* Two steps that name one pattern share it, so that their results compare as params of it. */
+static const Pattern *find_pattern(const Reader *reader, const char *name) {
+    Lesson *lesson = reader->lesson;
+    Phrase path = phrase_format("%s/%s", *name == '/' ? "" : reader->directory, name);
+    const char *origin = strpbrk(name, "./") ? path.text : name;
+    for (int i = 0; i < lesson->pattern_count; i++)
+        if (strcmp(lesson->patterns[i]->origin, origin) == 0)
+            return lesson->patterns[i];
+    Pattern *pattern = origin == name ? gallery_open_pattern(name, reader->error)
+                                      : pattern_open(origin, reader->error);
+    if (pattern)
+        lesson->patterns[lesson->pattern_count++] = pattern;
+    return pattern;
+}
+
+/* setting = [PATTERN] {NAME "=" VALUE} */
+static bool read_setting(const Reader *reader, const char *text, Setting *setting, bool *given) {
+    if (*given)
+        return error_at(reader->error, place_of(reader, reader->line),
+                        "this step has such a line already");
+    *given = true;
+    *setting = (Setting){.knobs = knobs_initial()};
+    for (const char *word = text; *word;
+         word += strcspn(word, " \t"), word += strspn(word, " \t")) {
+        Phrase item = phrase_format("%.*s", (int)strcspn(word, " \t"), word);
+        bool names_pattern = word == text && !strchr(item.text, '=');
+        if (names_pattern ? !(setting->pattern = find_pattern(reader, item.text))
+                          : !setting_assign(setting, item.text, reader->error))
+            return blame(reader, word);
+    }
+    Report *report = report_new(setting, &nominal_hardware, false, reader->error);
+    bool valid = report != NULL;
+    report_free(report);
+    return valid || blame(reader, text);
+}
+
+static bool finish_step(const Reader *reader) {
+    const Step *step = reader->lesson->step_count > 0 ? current_step(reader) : NULL;
+    if (!step || (step->has_setting && *step->explanation))
+        return true;
+    return error_at(reader->error, (Place){reader->step_line, 1}, "this step has no %s line",
+                    step->has_setting ? "say" : "show");
+}
+
+static bool read_title(Reader *reader, const char *text) {
+    return append_text(reader, reader->lesson->title, sizeof reader->lesson->title, text);
+}
+
+static bool read_step(Reader *reader, const char *text) {
+    if (!finish_step(reader))
+        return false;
+    if (reader->lesson->step_count == MAX_STEPS)
+        return error_at(reader->error, place_of(reader, reader->line),
+                        "too many steps: the limit is %d", MAX_STEPS);
+    reader->lesson->step_count++;
+    reader->step_line = reader->line_number;
+    return append_text(reader, current_step(reader)->title, sizeof current_step(reader)->title,
+                       text);
+}
+
+static bool read_show(Reader *reader, const char *text) {
+    return read_setting(reader, text, &current_step(reader)->setting,
+                        &current_step(reader)->has_setting);
+}
+
+static bool read_against(Reader *reader, const char *text) {
+    return read_setting(reader, text, &current_step(reader)->baseline,
+                        &current_step(reader)->has_baseline);
+}
+
+static bool read_ask(Reader *reader, const char *text) {
+    return append_prose(reader, current_step(reader)->question, text);
+}
+
+static bool read_say(Reader *reader, const char *text) {
+    return append_prose(reader, current_step(reader)->explanation, text);
+}
+
+static bool read_view(Reader *reader, const char *text) {
+    Phrase names = {0};
+    for (int view = 0; reader->views[view]; view++) {
+        current_step(reader)->view = view;
+        if (strcmp(text, reader->views[view]) == 0)
+            return true;
+        phrase_append(&names, "%s%s", view ? ", " : "", reader->views[view]);
+    }
+    return error_at(reader->error, place_of(reader, text), "no such view; the views are %s",
+                    names.text);
+}
+
+static bool read_arch(Reader *reader, const char *text) {
+    Generation generation = GENERATION_7;
+    if (!generation_parse(text, &generation, reader->error))
+        return blame(reader, text);
+    current_step(reader)->generation = &generations[generation];
+    return true;
+}
+
+static const struct {
+    const char *keyword;
+    bool (*read)(Reader *reader, const char *text);
+    bool in_step;
+} line_forms[] = {
+    {"title", read_title, false},    {"step", read_step, false}, {"show", read_show, true},
+    {"against", read_against, true}, {"ask", read_ask, true},    {"say", read_say, true},
+    {"view", read_view, true},       {"arch", read_arch, true},
+};
+
+static bool read_line(Reader *reader, char *line) {
+    reader->line = line;
+    for (char *end = strchr(line, '\0'); end > line && strchr(" \t", end[-1]);)
+        *--end = '\0';
+    const char *start = line + strspn(line, " \t"), *rest = start + strcspn(start, " \t");
+    if (*start == '\0' || *start == '#')
+        return true;
+    Word keyword = word_format("%.*s", (int)(rest - start), start);
+    Suggestion suggestion = {.typed = keyword.text};
+    for (int i = 0; i < COUNT_OF(line_forms); i++) {
+        suggestion_offer(&suggestion, line_forms[i].keyword);
+        if (strcmp(keyword.text, line_forms[i].keyword) != 0)
+            continue;
+        if (line_forms[i].in_step && reader->lesson->step_count == 0)
+            return error_at(reader->error, place_of(reader, start), "%s belongs after a step line",
+                            keyword.text);
+        return line_forms[i].read(reader, rest + strspn(rest, " \t"));
+    }
+    return error_at(reader->error, place_of(reader, start),
+                    "a line starts with title, step, show, against, ask, say, view or arch%s",
+                    suggestion_phrase(&suggestion).text);
+}
+
+static bool read_lesson(Reader *reader, const char *text) {
+    if (strlen(text) > MAX_PATTERN_BYTES)
+        return error_input(reader->error, "the lesson is longer than the limit of %s",
+                           word_bytes(MAX_PATTERN_BYTES).text);
+    char *rest = strdupa(text);
+    bool read = true;
+    for (char *line = NULL; read && (line = strsep(&rest, "\n")); reader->line_number++)
+        read = read_line(reader, line);
+    if (!read || !finish_step(reader))
+        return error_quote(reader->error, text);
+    return reader->lesson->step_count > 0 || error_input(reader->error, "the lesson has no step");
+}
+
+Lesson *lesson_open(const char *path, const char *const *views, Error *error) {
+    char *raw = path ? pattern_read_text(path, error) : NULL;
+    if (path && !raw)
+        return NULL;
+    char *text = text_clean(raw ? raw : embedded_text("lessons/tour.lesson"));
+    char *path_copy = strdupa(path ? path : ".");
+    Lesson *lesson = calloc(1, sizeof *lesson);
+    Reader reader = {.lesson = lesson,
+                     .directory = dirname(path_copy),
+                     .views = views,
+                     .line_number = 1,
+                     .error = error};
+    bool read = text && lesson ? read_lesson(&reader, text) : error_no_memory(error);
+    free(raw);
+    free(text);
+    if (read)
+        return lesson;
+    lesson_free(lesson);
+    return NULL;
+}
+
+void lesson_free(Lesson *lesson) {
+    for (int i = 0; lesson && i < lesson->pattern_count; i++)
+        pattern_free(lesson->patterns[i]);
+    free(lesson);
+}

@@ -1,0 +1,91 @@
+/* Walking through a lesson. Between its steps, every other key works as usual. */
+#include "explorer.h"
+
+static const Step *current_step(const Tour *tour) {
+    return &tour->lesson->steps[tour->step];
+}
+
+static bool is_on_step(const Explorer *explorer) {
+    const Step *step = current_step(&explorer->tour);
+    return setting_equal(&explorer->report->setting, &step->setting) &&
+           explorer->options.report.generation == step->generation &&
+           (!step->has_baseline ||
+            (explorer->pinned && setting_equal(&explorer->pinned->setting, &step->baseline)));
+}
+
+/* The control in which the step differs from its baseline is the one to play with. */
+static void select_subject(Explorer *explorer, const Step *step) {
+    Controls controls = setting_controls(&step->setting);
+    for (int i = controls.count - 1;
+         i >= 0 && step->has_baseline && step->baseline.pattern == step->setting.pattern; i--)
+        if (control_value(&step->setting, controls.ids[i]) !=
+            control_value(&step->baseline, controls.ids[i]))
+            explorer->control = controls.ids[i];
+}
+
+static void stage(Explorer *explorer) {
+    const Step *step = current_step(&explorer->tour);
+    explorer->options.report.generation = step->generation;
+    if (explorer->pinned != explorer->report)
+        report_free(explorer->pinned);
+    explorer->pinned = step->has_baseline ? explorer_new_report(explorer, &step->baseline) : NULL;
+    explorer_choose(explorer, &step->setting);
+    report_show(explorer->report, (Position){0}, &(Error){0});
+    explorer->recent_count = 0;
+    explorer->lane = NONE;
+    explorer->overlay = OVERLAY_NONE;
+    select_subject(explorer, step);
+}
+
+void tour_go_to(Explorer *explorer, int step) {
+    Tour *tour = &explorer->tour;
+    tour->step = step;
+    tour->revealed = *current_step(tour)->question == '\0';
+    stage(explorer);
+    explorer->pane = tour->revealed ? (PaneId)current_step(tour)->view : PANE_RECENT;
+}
+
+void tour_advance(Explorer *explorer, int direction) {
+    Tour *tour = &explorer->tour;
+    if (!tour->lesson)
+        return;
+    if (direction < 0) {
+        bool stays = (tour->revealed && *current_step(tour)->question) || tour->step == 0;
+        tour_go_to(explorer, tour->step - !stays);
+    } else if (!tour->revealed) {
+        if (!is_on_step(explorer))
+            stage(explorer);
+        tour->revealed = true;
+        explorer->pane = (PaneId)current_step(tour)->view;
+    } else if (tour->step + 1 < tour->lesson->step_count) {
+        tour_go_to(explorer, tour->step + 1);
+    } else {
+        tour->lesson = NULL;
+        explorer_notify(
+            explorer,
+            "That was the last step. Every key is yours; g opens a gallery of real questions.");
+    }
+}
+
+/* Once the user plays, the step's words would no longer match the figure, so the verdict returns.
+ */
+void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel) {
+    const Tour *tour = &explorer->tour;
+    if (!tour->lesson || screen->list)
+        return;
+    const Step *step = current_step(tour);
+    bool on_step = is_on_step(explorer);
+    panel->title =
+        phrase_format("%d/%d  %s", tour->step + 1, tour->lesson->step_count, step->title);
+    panel->text = lesson_fill(!on_step         ? ""
+                              : tour->revealed ? step->explanation
+                                               : step->question,
+                              explorer->report, explorer->pinned);
+    panel->hides_figure = on_step && !tour->revealed;
+    screen->tour = panel;
+    if (!screen->trial)
+        screen->keys =
+            tour->revealed
+                ? "Space next step  B back  Up/Down change  Left/Right knob  v view  ? help  q quit"
+                : "Space reveal  B back  Up/Down change  Left/Right knob  ? help  q quit";
+}
