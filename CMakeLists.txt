@@ -112,6 +112,8 @@ add_executable(coalex $<TARGET_OBJECTS:coalex_cli>)
 target_link_libraries(coalex PRIVATE coalex_tui)
 install(TARGETS coalex)
 
+add_subdirectory(src/package)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -63,6 +63,8 @@ typedef struct {
 } Knobs;
 
 Knobs knobs_initial(void);
+/* The knob's listed value number `rung`, or NONE just past the last. */
+int64_t knob_listed_value(KnobId knob, int rung);
 /* As a flag spells it. */
 Word knob_value_text(KnobId knob, int64_t value);
 /* As the screen says it. */

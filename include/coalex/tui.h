@@ -10,6 +10,10 @@ typedef struct {
     ReportOptions report;
 } TuiOptions;
 
+/* Row `index` of the table of keys, or false past the last. A heading has no keys, and a row that
+ * its neighbour describes has no help. */
+bool tui_action_help(int index, const char **keys, const char **help);
+
 /* Whether standard output is a terminal that can show it. */
 bool tui_possible(void);
 /* Runs until the user quits, the terminal goes away or a signal asks. `*signal` gets that signal,

@@ -31,6 +31,17 @@ typedef struct {
 /* Ended by one without a name. */
 extern const Command commands[];
 
+typedef struct {
+    const char *name, *value, *help;
+    CommandSet commands;
+    bool (*take)(Options *options, const char *value, Error *error); /* NULL for a switch */
+    size_t switch_offset;
+} Flag;
+
+/* The knobs come first, by KnobId, and have their help in knob_table. */
+Flag flag_at(int index);
+int flag_count(void);
+
 struct Options {
     const Command *command;
     const char *pattern_name;

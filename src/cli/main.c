@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "template.h"
 
 #include "coalex/embedded.h"
 
@@ -69,6 +70,8 @@ int main(int argc, char **argv) {
     Options options = {.ascii = !text_use_utf8()};
     if (argc == 3 && strcmp(argv[1], GPU_PROCESS_ARGUMENT) == 0)
         return gpu_process_main(argv[2]);
+    if (argc == 4 && strcmp(argv[1], TEMPLATE_ARGUMENT) == 0)
+        return template_fill(argv[2], argv[3]) ? EXIT_DONE : EXIT_WORK_FAILED;
     Error error = {0};
     bool done = run(&options, argc, argv, &error);
     if (!done)

@@ -7,13 +7,6 @@
 
 enum { FIRST_FLAG_CODE = 256, DEFAULT_PATTERNS = 100, MOST_PATTERNS = 1000000 };
 
-typedef struct {
-    const char *name, *value, *help;
-    CommandSet commands;
-    bool (*take)(Options *options, const char *value, Error *error); /* NULL for a switch */
-    size_t switch_offset;
-} Flag;
-
 static bool append(const char **list, int *count, const char *value, Error *error) {
     if (*count == MAX_REPEATED_FLAGS)
         return error_input(error, "a flag can be repeated at most %d times", MAX_REPEATED_FLAGS);
@@ -113,7 +106,11 @@ static const Flag flags[] = {
     {"version", NULL, "show the version", FOR_ALL, SWITCH(wants_version)},
 };
 
-static Flag flag_at(int index) {
+int flag_count(void) {
+    return KNOB_COUNT + COUNT_OF(flags);
+}
+
+Flag flag_at(int index) {
     if (index < KNOB_COUNT)
         return (Flag){knob_table[index].name, "VALUE", NULL, FOR_SETTINGS, NULL, 0};
     return flags[index - KNOB_COUNT];

@@ -75,8 +75,7 @@ static const char *name_of(KnobId knob, int64_t value) {
     return knob_table[knob].value_name ? knob_table[knob].value_name(value) : NULL;
 }
 
-/* The knob's listed value number `rung`, or NONE past the last. */
-static int64_t listed_value(KnobId knob, int rung) {
+int64_t knob_listed_value(KnobId knob, int rung) {
     if (knob_table[knob].ladder)
         return knob_table[knob].ladder[rung];
     return name_of(knob, rung) ? rung : NONE;
@@ -102,10 +101,10 @@ Word knob_value_words(KnobId knob, int64_t value) {
 Phrase knob_valid_values(KnobId knob) {
     const Knob *info = &knob_table[knob];
     Phrase list = {0};
-    for (int rung = 0; (info->value_name || !info->most) && listed_value(knob, rung) != NONE;
+    for (int rung = 0; (info->value_name || !info->most) && knob_listed_value(knob, rung) != NONE;
          rung++)
         phrase_append(&list, "%s%s", rung ? ", " : "",
-                      knob_value_text(knob, listed_value(knob, rung)).text);
+                      knob_value_text(knob, knob_listed_value(knob, rung)).text);
     if (info->most)
         phrase_append(&list, "%s%s to %s", *list.text ? ", or " : "",
                       knob_value_text(knob, info->least).text,
@@ -132,8 +131,8 @@ bool knob_parse(KnobId knob, const char *text, int64_t *value, Error *error) {
     if (is_number && info->most && *value >= info->least && *value <= info->most)
         return true;
     Suggestion suggestion = {.typed = text + (*text == '.')};
-    for (int rung = 0; listed_value(knob, rung) != NONE; rung++) {
-        int64_t listed = listed_value(knob, rung);
+    for (int rung = 0; knob_listed_value(knob, rung) != NONE; rung++) {
+        int64_t listed = knob_listed_value(knob, rung);
         const char *name = name_of(knob, listed);
         if ((name && strcasecmp(name, suggestion.typed) == 0) ||
             (is_number && info->ladder && *value == listed)) {
@@ -163,11 +162,11 @@ static int64_t step_off_ladder(KnobId knob, int64_t value, int direction) {
 
 int64_t knob_step(KnobId knob, int64_t value, int direction) {
     int count = 0, at = NONE;
-    for (; listed_value(knob, count) != NONE; count++)
-        at = listed_value(knob, count) == value ? count : at;
+    for (; knob_listed_value(knob, count) != NONE; count++)
+        at = knob_listed_value(knob, count) == value ? count : at;
     if (at == NONE)
         return step_off_ladder(knob, value, direction);
     if (knob_table[knob].value_name)
-        return listed_value(knob, (at + direction + count) % count);
-    return listed_value(knob, MAX(0, MIN(count - 1, at + direction)));
+        return knob_listed_value(knob, (at + direction + count) % count);
+    return knob_listed_value(knob, MAX(0, MIN(count - 1, at + direction)));
 }

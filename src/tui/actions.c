@@ -202,6 +202,14 @@ static const Action actions[] = {
     {"", NULL, quit, 0, {'q'}, {0}},
 };
 
+bool tui_action_help(int index, const char **keys, const char **help) {
+    if (index >= COUNT_OF(actions))
+        return false;
+    *keys = actions[index].label;
+    *help = actions[index].help;
+    return true;
+}
+
 static bool select_by_key(Explorer *explorer, int key) {
     for (int control = 0; control < MAX_CONTROLS; control++) {
         if (control_key(control) != key)

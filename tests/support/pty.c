@@ -186,6 +186,15 @@ bool pty_shows(Pty *pty, const char *text) {
     return strstr(pty_screen(pty), text) != NULL;
 }
 
+PtyCell pty_cell(const Pty *pty, int column, int row) {
+    VTermScreenCell cell = {0};
+    vterm_screen_get_cell(vterm_obtain_screen(pty->vterm), (VTermPos){row, column}, &cell);
+    wchar_t glyph = cell.chars[0] ? (wchar_t)cell.chars[0] : ' ';
+    bool indexed = VTERM_COLOR_IS_INDEXED(&cell.fg) && !VTERM_COLOR_IS_DEFAULT_FG(&cell.fg);
+    return (PtyCell){cell.chars[0] == UINT32_MAX ? 0 : glyph, indexed ? cell.fg.indexed.idx : -1,
+                     cell.attrs.bold, cell.attrs.reverse};
+}
+
 double pty_arrival(const Pty *pty) {
     return pty->arrival;
 }

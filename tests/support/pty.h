@@ -38,6 +38,13 @@ int pty_await_exit(Pty *pty, double seconds);
 /* A line for each row, valid until the next step. */
 const char *pty_screen(Pty *pty);
 bool pty_shows(Pty *pty, const char *text);
+typedef struct {
+    wchar_t glyph; /* 0 in the right half of a wide character */
+    int colour;    /* of xterm's 256, or -1 for any other */
+    bool bold, reverse;
+} PtyCell;
+
+PtyCell pty_cell(const Pty *pty, int column, int row);
 /* When the output of the last step arrived, in clock_seconds. */
 double pty_arrival(const Pty *pty);
 /* All that the program has sent. */

@@ -1,0 +1,68 @@
+coalex(1)
+
+# NAME
+
+coalex - explore CUDA memory coalescing in a terminal
+
+# SYNOPSIS
+
+*coalex* [_COMMAND_] [_KNOBS_ | _PATTERN_] [_FLAGS_]
+
+# DESCRIPTION
+
+*coalex* draws one warp's addresses on their 32-byte sectors and 128-byte lines,
+runs the matching kernel, and shows the measured GB/s beside them. Measuring
+needs an NVIDIA GPU, its driver and NVRTC. Without them it still draws, counts
+and predicts.
+
+_PATTERN_ is a .warp file, a name from *GALLERY*, or - for standard input.
+
+# COMMANDS
+
+@commands@
+# KNOBS
+
+@knobs@
+# FLAGS
+
+@flags@
+# KEYS
+
+In the explorer, the key given under *KNOBS* selects a knob, and 1 to 9 select a
+pattern's params.
+
+@keys@
+# GALLERY
+
+@gallery@
+# ENVIRONMENT
+
+*CUDA_VISIBLE_DEVICES*
+	The GPUs that may be used.
+
+*CUDA_HOME*, *CONDA_PREFIX*
+	Searched for NVRTC and CUPTI, after the library path.
+
+*COALEX_NVRTC*, *COALEX_CUPTI*
+	The one library file to use, in place of a search.
+
+*NO_COLOR*
+	Turns colour off.
+
+# EXIT STATUS
+
+0 when done, 1 when the work failed (no GPU, a failed check), 2 for bad input.
+
+# EXAMPLES
+
+```
+coalex --stride 2 --op write
+coalex run transpose --format markdown
+coalex sweep --vary stride=1..32 --format csv
+echo 'load float a[gx/2]' | coalex model -
+```
+
+# SEE ALSO
+
+The pattern language, the measuring method and the report's formats are
+described in _share/doc/coalex_, under the prefix where *coalex* is installed.
