@@ -20,11 +20,14 @@ static void write_style(FILE *out, const Frame *frames, int count) {
     for (int i = 0; i < count; i++)
         total += frames[i].seconds;
     fputs("<style>@media (prefers-reduced-motion:no-preference){\n", out);
-    for (int i = 0; i < count; start += frames[i++].seconds)
+    for (int i = 0; i < count; i++) {
+        double end = start + frames[i].seconds;
         fprintf(out,
                 "#f%d{animation:f%d %gs step-end infinite}@keyframes f%d{0%%{opacity:0}"
                 "%.2f%%{opacity:1}%.2f%%{opacity:0}}\n",
-                i, i, total, i, 100 * start / total, 100 * (start + frames[i].seconds) / total);
+                i, i, total, i, 100 * start / total, 100 * end / total);
+        start = end;
+    }
     fputs("}</style>\n", out);
 }
 

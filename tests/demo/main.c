@@ -60,13 +60,22 @@ static Role role_of(PtyCell cell) {
     return cell.reverse ? ROLE_SELECTED : cell.bold ? ROLE_STRONG : ROLE_TEXT;
 }
 
+/* A blank keeps the role to its left, so that a phrase becomes one element and the file is small.
+ */
+static void capture_row(const Pty *pty, Canvas canvas, int y) {
+    Role role = ROLE_TEXT;
+    for (int x = 0; x < canvas.width; x++) {
+        PtyCell cell = pty_cell(pty, x, y);
+        if (cell.glyph != ' ' || cell.reverse || role_styles[role].reverse)
+            role = role_of(cell);
+        canvas.cells[y * canvas.pitch + x] = (Cell){cell.glyph, role};
+    }
+}
+
 static Frame capture(const Pty *pty, const Shot *shot) {
     Canvas canvas = canvas_new(COLUMNS, ROWS + CAPTION_ROWS);
     for (int y = 0; y < ROWS; y++)
-        for (int x = 0; x < canvas.width; x++) {
-            PtyCell cell = pty_cell(pty, x, y);
-            canvas.cells[y * canvas.pitch + x] = (Cell){cell.glyph, role_of(cell)};
-        }
+        capture_row(pty, canvas, y);
     canvas_repeat(canvas, 0, ROWS + 1, ROLE_SELECTED, ' ', COLUMNS);
     canvas_print(canvas, 1, ROWS + 1, ROLE_SELECTED, "%s", shot->caption);
     if (*shot->key_names)
