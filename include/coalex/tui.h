@@ -8,6 +8,7 @@ typedef struct {
     int device;
     Hardware hardware; /* to size the knobs for, until a GPU answers */
     ReportOptions report;
+    const Lesson *lesson; /* to walk through, or NULL */
 } TuiOptions;
 
 /* Row `index` of the table of keys, or false past the last. A heading has no keys, and a row that
