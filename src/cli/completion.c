@@ -24,13 +24,18 @@ static void write_gallery(FILE *out, const char *context) {
     }
 }
 
+static bool takes_file(const Command *command) {
+    return strstr(command->usage, "PATTERN") || strstr(command->usage, "LESSON") ||
+           strstr(command->usage, "FILE");
+}
+
 static void write_command(FILE *out, const Command *command) {
     const char *context = *command->name ? command->name : "coalex";
     if (*command->name)
         write_row(out, "coalex", command->name, command->help);
     if (strstr(command->usage, "PATTERN"))
         write_gallery(out, context);
-    if (strstr(command->usage, "PATTERN") || strstr(command->usage, "FILE"))
+    if (takes_file(command))
         write_row(out, context, "@file", "");
     for (int i = 0; i < flag_count(); i++)
         if (flag_at(i).commands & command->bit)

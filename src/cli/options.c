@@ -103,7 +103,7 @@ static const Flag flags[] = {
     {"arch", "CC", "draw the warp under the rules of 1.0, 1.2, 2.0, 3.0, 5.0 or 7.0",
      FOR_EXPLORE | FOR_MODEL | FOR_RUN, take_arch, 0},
     {"gpu", "PROFILE", "predict for h100, h200 or a profile's file", FOR_SETTINGS, take_gpu, 0},
-    {"replay", "RECORDING", "take figures from h100 or a file of coalex record",
+    {"replay", "h100|FILE", "take figures from h100 or a file of coalex record",
      FOR_SCREENS | FOR_RUN | FOR_SWEEP, take_replay, 0},
     {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},

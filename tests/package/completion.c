@@ -18,6 +18,8 @@ static const struct {
     {"sweep --vary str", "sweep --vary stride="},
     {"model --stride 2 odd", "model --stride 2 odd-pitch"},
     {"model my", "model my.warp"},
+    {"tour my", "tour my.warp"},
+    {"run --replay h", "run --replay h100"},
     {"--gpu my", "--gpu my.warp"},
     {"--stride my", "--stride my"},
     {"list odd", "list odd"},
