@@ -7,13 +7,6 @@
 
 enum { FIRST_FLAG_CODE = 256, DEFAULT_PATTERNS = 100, MOST_PATTERNS = 1000000 };
 
-typedef struct {
-    const char *name, *value, *help;
-    CommandSet commands;
-    bool (*take)(Options *options, const char *value, Error *error); /* NULL for a switch */
-    size_t switch_offset;
-} Flag;
-
 static bool append(const char **list, int *count, const char *value, Error *error) {
     if (*count == MAX_REPEATED_FLAGS)
         return error_input(error, "a flag can be repeated at most %d times", MAX_REPEATED_FLAGS);
@@ -110,7 +103,7 @@ static const Flag flags[] = {
     {"arch", "CC", "draw the warp under the rules of 1.0, 1.2, 2.0, 3.0, 5.0 or 7.0",
      FOR_EXPLORE | FOR_MODEL | FOR_RUN, take_arch, 0},
     {"gpu", "PROFILE", "predict for h100, h200 or a profile's file", FOR_SETTINGS, take_gpu, 0},
-    {"replay", "RECORDING", "take figures from h100 or a file of coalex record",
+    {"replay", "h100|FILE", "take figures from h100 or a file of coalex record",
      FOR_SCREENS | FOR_RUN | FOR_SWEEP, take_replay, 0},
     {"count", "N", "how many random patterns to verify (default 100)", FOR_VERIFY, take_count, 0},
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
@@ -121,7 +114,11 @@ static const Flag flags[] = {
     {"version", NULL, "show the version", FOR_ALL, SWITCH(wants_version)},
 };
 
-static Flag flag_at(int index) {
+int flag_count(void) {
+    return KNOB_COUNT + COUNT_OF(flags);
+}
+
+Flag flag_at(int index) {
     if (index < KNOB_COUNT)
         return (Flag){knob_table[index].name, "VALUE", NULL, FOR_SETTINGS, NULL, 0};
     return flags[index - KNOB_COUNT];
