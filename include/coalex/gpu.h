@@ -12,6 +12,7 @@ typedef struct {
     int launches;
     int stalls;        /* launches held up for so long that other work must have run */
     int spilled_bytes; /* of each thread's registers, to local memory */
+    bool out_of_turn;  /* another instance kept its turn on the GPU, and was passed over */
     bool settled;      /* no better figure will follow */
 } Timing;
 
@@ -74,6 +75,11 @@ typedef struct Gpu Gpu;
 Gpu *gpu_start(GpuOptions options);
 /* Ends the child and waits for it. */
 void gpu_stop(Gpu *gpu);
+
+/* Among those that CUDA_VISIBLE_DEVICES allows. 0 until the driver has answered. */
+int gpu_device_count(const Gpu *gpu);
+/* Drops the request and starts afresh on that device. No event of the old one follows. */
+void gpu_switch(Gpu *gpu, int device);
 
 /* Replaces any earlier request. The launch is copied. */
 void gpu_measure(Gpu *gpu, const Launch *launch);

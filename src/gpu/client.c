@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ struct Gpu {
     bool counting_kills; /* a child died while it counted, so no other is asked to */
     bool unsent;         /* `newest` has not reached this child */
     int deaths;          /* since the last order or figure */
+    int device_count;
     bool has_notice;
     GpuEvent notice; /* an event of our own making */
     Order newest, spare;
@@ -181,6 +183,20 @@ void gpu_cancel(Gpu *gpu) {
     send_newest(gpu);
 }
 
+int gpu_device_count(const Gpu *gpu) {
+    return gpu->device_count;
+}
+
+void gpu_switch(Gpu *gpu, int device) {
+    if (gpu->socket != NONE)
+        end_child(gpu);
+    replace_order(gpu, ORDER_CANCEL);
+    gpu->options.device = device;
+    gpu->unavailable = gpu->has_notice = gpu->counting_kills = false;
+    gpu->deaths = 0;
+    start_child(gpu);
+}
+
 bool gpu_watch(const Gpu *gpu, struct pollfd *watch) {
     *watch = (struct pollfd){gpu->socket, (short)(POLLIN | (gpu->unsent ? POLLOUT : 0)), 0};
     return gpu->has_notice;
@@ -233,6 +249,7 @@ static void note_progress(Gpu *gpu, GpuEvent *event) {
 static bool note_reply(Gpu *gpu, Reply *reply) {
     GpuEventKind kind = reply->event.kind;
     gpu->leaving |= reply->leaving;
+    gpu->device_count = MAX(gpu->device_count, reply->device_count);
     gpu->ready |= kind == GPU_READY;
     gpu->unavailable |= kind == GPU_UNAVAILABLE;
     if (kind == GPU_READY || kind == GPU_UNAVAILABLE)

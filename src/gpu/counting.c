@@ -1,5 +1,6 @@
 #include "counting.h"
 
+#include "claim.h"
 #include "coalex/clock.h"
 #include "context.h"
 #include "profiler.h"
@@ -17,6 +18,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t offered;
     bool has_thread, busy;
+    bool should_rest; /* the turn has been joined for it */
     Mailbox *mailbox;
     const Run *run;  /* NULL once answered or withdrawn */
     uint64_t ticket; /* tells one offer from the next */
@@ -27,6 +29,8 @@ static struct {
 typedef struct {
     CUdevice device;
     int arch;
+    Phrase claim_name;
+    int claim; /* on the counters, among instances; negative without it */
     CUcontext context;
     Profiler *profiler;
     Error refusal;
@@ -60,14 +64,28 @@ static bool set_up(Counter *counter, Error *error) {
 }
 
 /* Gives back the counters, and the memory that a context takes. */
-static void give_up(Counter *counter, const Error *error) {
-    bool busy = counter->profiler && profiler_found_busy(counter->profiler);
-    counter->refusal = *error;
-    counter->refused_until = busy ? clock_seconds() + BUSY_RETRY_SECONDS : INFINITY;
+static void give_back(Counter *counter) {
     profiler_free(counter->profiler);
     context_destroy(counter->context);
     counter->profiler = NULL;
     counter->context = NULL;
+    claim_drop(counter->claim);
+    counter->claim = NONE;
+}
+
+static void give_up(Counter *counter, const Error *error) {
+    bool busy = counter->profiler && profiler_found_busy(counter->profiler);
+    counter->refusal = *error;
+    counter->refused_until = busy ? clock_seconds() + BUSY_RETRY_SECONDS : INFINITY;
+    give_back(counter);
+}
+
+/* CUPTI serves one client, and asking it costs a new context, for which all would have to wait. */
+static bool claim_counters(Counter *counter, Error *error) {
+    if (!counter->profiler)
+        counter->claim = claim_try(counter->claim_name.text);
+    return counter->claim != CLAIM_TAKEN ||
+           error_work(error, "another coalex has them until it is idle; measure again then");
 }
 
 static bool reaches_buffers(const Run *run, Error *error) {
@@ -121,6 +139,8 @@ static GpuEvent count(Counter *counter) {
     if (clock_seconds() < counter->refused_until)
         return (GpuEvent){.kind = GPU_NO_COUNTERS, .error = counter->refusal};
     GpuEvent event = {.kind = GPU_COUNTED};
+    if (!claim_counters(counter, &event.error))
+        return (GpuEvent){.kind = GPU_NO_COUNTERS, .error = event.error};
     bool counted = (counter->profiler || set_up(counter, &event.error)) &&
                    (!still_wanted(counter) || take_reading(counter, &event.counters, &event.error));
     run_release(&counter->run);
@@ -131,30 +151,50 @@ static GpuEvent count(Counter *counter) {
     return event;
 }
 
-static void await_offer(Counter *counter) {
-    pthread_mutex_lock(&shared.lock);
-    while (!shared.run || shared.ticket == counter->ticket)
-        pthread_cond_wait(&shared.offered, &shared.lock);
+/* With the lock held. The main thread has the turn for as long as its offer stands. */
+static void accept_offer(Counter *counter) {
+    const Device *device = shared.run->device;
+    turn_join();
     counter->ticket = shared.ticket;
     shared.busy = true;
-    counter->device = shared.run->device->handle;
-    counter->arch = shared.run->device->hardware.arch;
+    counter->device = device->handle;
+    counter->arch = device->hardware.arch;
+    counter->claim_name = phrase_format("coalex/%s/counters", device->uuid);
+}
+
+/* Returns false if the thread is to rest instead. Either way it has joined the turn. */
+static bool await_offer(Counter *counter) {
+    pthread_mutex_lock(&shared.lock);
+    while (!shared.should_rest && (!shared.run || shared.ticket == counter->ticket))
+        pthread_cond_wait(&shared.offered, &shared.lock);
+    bool offered = !shared.should_rest;
+    shared.should_rest = false;
+    if (offered)
+        accept_offer(counter);
+    pthread_mutex_unlock(&shared.lock);
+    return offered;
+}
+
+static void answer_offer(Counter *counter) {
+    GpuEvent event = count(counter);
+    pthread_mutex_lock(&shared.lock);
+    shared.busy = false;
+    if (is_wanted(counter)) {
+        shared.answer = event;
+        shared.run = NULL;
+        mailbox_note_counted(shared.mailbox);
+    }
     pthread_mutex_unlock(&shared.lock);
 }
 
 static void *answer_offers(void *unused) {
-    static Counter counter;
+    static Counter counter = {.claim = NONE};
     for (;;) {
-        await_offer(&counter);
-        GpuEvent event = count(&counter);
-        pthread_mutex_lock(&shared.lock);
-        shared.busy = false;
-        if (is_wanted(&counter)) {
-            shared.answer = event;
-            shared.run = NULL;
-            mailbox_note_counted(shared.mailbox);
-        }
-        pthread_mutex_unlock(&shared.lock);
+        if (await_offer(&counter))
+            answer_offer(&counter);
+        else
+            give_back(&counter);
+        turn_leave();
     }
     return unused;
 }
@@ -193,4 +233,14 @@ bool counting_is_busy(void) {
     bool busy = shared.busy;
     pthread_mutex_unlock(&shared.lock);
     return busy;
+}
+
+void counting_rest(void) {
+    pthread_mutex_lock(&shared.lock);
+    if (shared.has_thread && !shared.should_rest) {
+        turn_join();
+        shared.should_rest = true;
+        pthread_cond_signal(&shared.offered);
+    }
+    pthread_mutex_unlock(&shared.lock);
 }

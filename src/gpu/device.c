@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "nvrtc_library.h"
+#include "turn.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static bool find_device(Device *device, int ordinal, Error *error) {
     if (!driver_succeeded(result, "starting the driver (check that nvidia-smi works)", error) ||
         !driver_succeeded(driver.cuDeviceGetCount(&count), "counting GPUs", error))
         return false;
+    device->visible_count = count;
     if (ordinal >= count)
         return error_input(error, "there is no GPU %d; valid values for --device are 0 to %d",
                            ordinal, count - 1);
@@ -49,9 +51,18 @@ static void read_driver_release(Hardware *hardware) {
     fclose(in);
 }
 
+/* Unlike the ordinal, it does not depend on CUDA_VISIBLE_DEVICES. */
+static void read_uuid(Device *device) {
+    CUuuid uuid = {0};
+    driver.cuDeviceGetUuid_v2(&uuid, device->handle);
+    for (size_t i = 0; i < sizeof uuid.bytes; i++)
+        snprintf(device->uuid + 2 * i, 3, "%02x", (unsigned char)uuid.bytes[i]);
+}
+
 static void describe(Device *device) {
     Hardware *hardware = &device->hardware;
     read_driver_release(hardware);
+    read_uuid(device);
     driver.cuDeviceGetName(hardware->name, (int)sizeof hardware->name, device->handle);
     hardware->arch = 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -92,7 +103,11 @@ bool device_open(Device *device, int ordinal, Compiler *compiler, Error *error) 
     if (!nvrtc_open(*version, device->hardware.arch, error))
         return false;
     compiler_start(compiler, device->hardware.arch);
-    return create_context(device, error) && device_count_memory(device, error);
+    turn_open(device->uuid);
+    turn_take(NULL, NULL);
+    bool created = create_context(device, error) && device_count_memory(device, error);
+    turn_give();
+    return created;
 }
 
 void device_close(Device *device) {

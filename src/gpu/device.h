@@ -11,6 +11,8 @@ typedef struct {
     Hardware hardware;
     Compiler *compiler;
     CUdevice handle;
+    int visible_count; /* of GPUs, with this one */
+    char uuid[2 * sizeof(CUuuid) + 1];
     CUevent events[DEVICE_EVENTS];
     CUdeviceptr scratch; /* for a SurveyResult */
     CUdeviceptr pool;    /* every buffer is a part of it */
@@ -30,3 +32,5 @@ bool device_count_memory(Device *device, Error *error);
 /* Grows the pool to `bytes` of non-zero, varied data. `*fits` is false if memory is short. */
 bool device_reserve(Device *device, double bytes, bool *fits, Error *error);
 bool device_upload_tables(Device *device, const Pattern *pattern, Error *error);
+/* Frees the pool and the tables. The next run makes them again. */
+void device_free_buffers(Device *device);

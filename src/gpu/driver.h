@@ -15,6 +15,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuGetErrorString)             \
     X(cuDeviceGetCount)             \
     X(cuDeviceGet)                  \
+    X(cuDeviceGetUuid_v2)           \
     X(cuDeviceGetName)              \
     X(cuDeviceGetAttribute)         \
     X(cuDevicePrimaryCtxRetain)     \

@@ -51,7 +51,7 @@ static bool stop_runaway_kernel(Mailbox *mailbox) {
     double waited = mailbox->waiting_since > 0 ? clock_seconds() - mailbox->waiting_since : 0;
     bool unwanted = mailbox->has_news && waited > UNWANTED_LAUNCH_SECONDS;
     if (unwanted || (waited > LONGEST_LAUNCH_SECONDS && !mailbox->unhurried)) {
-        Reply reply = {unwanted ? NO_ORDER : mailbox->working_id, true, {.kind = GPU_FAILED}};
+        Reply reply = {unwanted ? NO_ORDER : mailbox->working_id, true, {.kind = GPU_FAILED}, 0};
         error_input(&reply.event.error, "the launch was stopped at the limit of %.0f s",
                     LONGEST_LAUNCH_SECONDS);
         reply_send(&reply);
@@ -93,7 +93,11 @@ Mailbox *mailbox_open(Compiler *compiler) {
     if (!mailbox)
         return NULL;
     pthread_mutex_init(&mailbox->lock, NULL);
-    pthread_cond_init(&mailbox->changed, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&mailbox->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
     mailbox->compiler = compiler;
     pthread_t thread;
     if (pthread_create(&thread, NULL, take_orders, mailbox) == 0)
@@ -117,6 +121,19 @@ bool mailbox_take(Mailbox *mailbox, Order *order) {
     }
     pthread_mutex_unlock(&mailbox->lock);
     return open;
+}
+
+bool mailbox_await_order(Mailbox *mailbox, int seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += seconds;
+    pthread_mutex_lock(&mailbox->lock);
+    mailbox->working = false;
+    for (int late = 0; !mailbox->has_order && !mailbox->closed && !late;)
+        late = pthread_cond_timedwait(&mailbox->changed, &mailbox->lock, &deadline);
+    bool arrived = mailbox->has_order || mailbox->closed;
+    pthread_mutex_unlock(&mailbox->lock);
+    return arrived;
 }
 
 bool mailbox_has_news(Mailbox *mailbox) {

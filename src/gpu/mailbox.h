@@ -11,6 +11,8 @@ typedef struct Mailbox Mailbox;
 Mailbox *mailbox_open(Compiler *compiler);
 /* Waits for the newest order to measure. False once coalex has gone. */
 bool mailbox_take(Mailbox *mailbox, Order *order);
+/* Waits for an order to measure, or for coalex to go. False after `seconds`. */
+bool mailbox_await_order(Mailbox *mailbox, int seconds);
 /* Whether the order last taken has been replaced. */
 bool mailbox_has_news(Mailbox *mailbox);
 /* Waits until the order last taken has been counted or replaced. */

@@ -97,3 +97,15 @@ bool device_upload_tables(Device *device, const Pattern *pattern, Error *error) 
     }
     return true;
 }
+
+void device_free_buffers(Device *device) {
+    if (device->pool)
+        driver.cuMemFree_v2(device->pool);
+    device->pool = 0;
+    device->pool_bytes = 0;
+    for (int i = 0; i < MAX_TABLES; i++) {
+        if (device->tables[i])
+            driver.cuMemFree_v2(device->tables[i]);
+        device->tables[i] = 0;
+    }
+}

@@ -13,3 +13,5 @@ bool counting_read(const Run *run, Mailbox *mailbox, GpuEvent *event) {
 bool counting_is_busy(void) {
     return false;
 }
+
+void counting_rest(void) {}

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { IDLE_SECONDS = 10 };
+
 typedef struct {
     Device device;
     Mailbox *mailbox;
@@ -14,7 +16,7 @@ typedef struct {
 
 static void send_event(const Process *process, GpuEvent event, bool leaving) {
     event.hardware = process->device.hardware;
-    reply_send(&(Reply){process->order.id, leaving, event});
+    reply_send(&(Reply){process->order.id, leaving, event, process->device.visible_count});
 }
 
 static bool time_launches(Process *process, Run *run, Error *error) {
@@ -26,7 +28,9 @@ static bool time_launches(Process *process, Run *run, Error *error) {
         timing.useful_bytes = run->layout.useful_bytes;
         timing.spilled_bytes = run_spilled_bytes(run);
         timing.settled |= process->order.once;
-        if (samples.count > 0 || timing.settled)
+        timing.out_of_turn = turn_was_forced();
+        /* Waiting for a stopped coalex to read would keep the turn from everybody else. */
+        if (timing.settled || (samples.count > 0 && reply_has_room()))
             send_event(process, (GpuEvent){.kind = GPU_TIMED, .timing = timing}, false);
         if (timing.settled)
             break;
@@ -46,7 +50,7 @@ static bool prepare(Process *process, Run *run, const Launch *launch, Error *err
         !trace_check(run, &event.addresses, error))
         return false;
     send_event(process, event, false);
-    return run_load(run, KERNEL_TIMED, error);
+    return run_compile_and_load(run, KERNEL_TIMED, error);
 }
 
 /* Without news, the timing has settled. */
@@ -73,12 +77,22 @@ static Pattern *parse_order(Process *process, Error *error) {
     return NULL;
 }
 
+static bool has_news(void *mailbox) {
+    return mailbox_has_news(mailbox);
+}
+
+static bool has_order(void *mailbox) {
+    return mailbox_await_order(mailbox, 0);
+}
+
 /* Returns false after a failure that may have spoiled the CUDA context for good. */
 static bool carry_out(Process *process) {
     GpuEvent failure = {0};
     process->device.tight = process->order.once;
-    Run run = {
-        .device = &process->device, .on_wait = mailbox_note_wait, .context = process->mailbox};
+    Run run = {.device = &process->device,
+               .on_wait = mailbox_note_wait,
+               .is_unwanted = has_news,
+               .context = process->mailbox};
     Pattern *pattern = parse_order(process, &failure.error);
     Launch *launch = pattern ? launch_new(pattern, &process->order.bindings, &failure.error) : NULL;
     bool done = launch && prepare(process, &run, launch, &failure.error) &&
@@ -91,9 +105,21 @@ static bool carry_out(Process *process) {
     else
         send_event(process, failure, !healthy);
     run_release(&run);
+    turn_give();
     launch_free(launch);
     pattern_free(pattern);
     return healthy;
+}
+
+/* Gives memory and the counters back if the order is long in coming. False once coalex has gone. */
+static bool take_order(Process *process) {
+    if (process->device.pool && !mailbox_await_order(process->mailbox, IDLE_SECONDS) &&
+        turn_take(has_order, process->mailbox)) {
+        device_free_buffers(&process->device);
+        counting_rest();
+        turn_give();
+    }
+    return mailbox_take(process->mailbox, &process->order);
 }
 
 int gpu_process_main(const char *device) {
@@ -106,7 +132,7 @@ int gpu_process_main(const char *device) {
         greeting.kind = GPU_READY;
     send_event(&process, greeting, greeting.kind != GPU_READY);
     bool healthy = greeting.kind == GPU_READY;
-    while (healthy && mailbox_take(process.mailbox, &process.order))
+    while (healthy && take_order(&process))
         healthy = carry_out(&process);
     if (healthy)
         device_close(&process.device);

@@ -1,6 +1,7 @@
 #include "protocol.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,4 +14,8 @@ uint64_t tables_digest(const Pattern *pattern) {
 
 bool reply_send(const Reply *reply) {
     return TEMP_FAILURE_RETRY(send(STDIN_FILENO, reply, sizeof *reply, MSG_NOSIGNAL)) > 0;
+}
+
+bool reply_has_room(void) {
+    return poll(&(struct pollfd){STDIN_FILENO, POLLOUT, 0}, 1, 0) > 0;
 }

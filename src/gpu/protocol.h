@@ -21,6 +21,7 @@ typedef struct {
     uint64_t id;
     bool leaving; /* the process ends after this, by design */
     GpuEvent event;
+    int device_count;
 } Reply;
 
 /* The id of a reply that only says `leaving`. */
@@ -28,3 +29,5 @@ typedef struct {
 
 uint64_t tables_digest(const Pattern *pattern);
 bool reply_send(const Reply *reply);
+/* Whether coalex has kept up with the replies, so that several more fit without a wait. */
+bool reply_has_room(void);

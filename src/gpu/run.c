@@ -21,18 +21,42 @@ void run_release(Run *run) {
     run->module = NULL;
 }
 
-bool run_load(Run *run, KernelKind kind, Error *error) {
-    run_release(run);
-    run->kind = kind;
+static const char *compile(const Run *run, KernelKind kind, Error *error) {
     char *source = kernel_source(&run->plan, kind, error);
     const char *image = source ? compiler_image(run->device->compiler, source, error) : NULL;
     free(source);
-    return image &&
-           driver_succeeded(driver.cuModuleLoadData(&run->module, image), "loading the kernel",
+    return image;
+}
+
+static bool load(Run *run, KernelKind kind, const char *image, Error *error) {
+    run_release(run);
+    run->kind = kind;
+    return driver_succeeded(driver.cuModuleLoadData(&run->module, image), "loading the kernel",
                             error) &&
            driver_succeeded(
                driver.cuModuleGetFunction(&run->function, run->module, kernel_name(kind)),
                "finding the kernel", error);
+}
+
+bool run_load(Run *run, KernelKind kind, Error *error) {
+    const char *image = compile(run, kind, error);
+    return image && load(run, kind, image, error);
+}
+
+/* Others use the GPU while this compiles. Returns the image, with the turn taken. */
+static const char *compile_then_take_turn(Run *run, KernelKind kind, Error *error) {
+    run_release(run);
+    turn_give();
+    const char *image = compile(run, kind, error);
+    if (!image || !run->is_unwanted || turn_take(run->is_unwanted, run->context))
+        return image;
+    error_input(error, "cancelled while waiting for the GPU");
+    return NULL;
+}
+
+bool run_compile_and_load(Run *run, KernelKind kind, Error *error) {
+    const char *image = compile_then_take_turn(run, kind, error);
+    return image && load(run, kind, image, error);
 }
 
 CUdeviceptr run_buffer(const Run *run, int buffer) {
@@ -124,7 +148,8 @@ static bool survey(Run *run, Evaluator *evaluator, Extents *extents, Error *erro
     SurveyResult result = {0};
     double microseconds = 0;
     run->result = run->device->scratch;
-    if (!run_load(run, KERNEL_SURVEY, error) ||
+    if (!run_compile_and_load(run, KERNEL_SURVEY, error) ||
+        !device_upload_tables(run->device, run->plan.launch->pattern, error) ||
         !driver_succeeded(driver.cuMemcpyHtoD_v2(run->result, &result, sizeof result),
                           "checking addresses", error) ||
         !run_time(run, 1, &microseconds, error) ||
@@ -175,9 +200,11 @@ static bool within_limits(const Launch *launch, int arch, Error *error) {
 bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error) {
     Device *device = run->device;
     plan_make(&run->plan, launch);
+    if (!within_limits(launch, device->hardware.arch, error) || !lay_out(run, kind, error))
+        return false;
+    const char *image = compile_then_take_turn(run, kind, error);
     bool fits = false;
-    if (!within_limits(launch, device->hardware.arch, error) ||
-        !device_upload_tables(device, launch->pattern, error) || !lay_out(run, kind, error) ||
+    if (!image || !device_upload_tables(device, launch->pattern, error) ||
         !device_reserve(device, run->layout.total_bytes, &fits, error))
         return false;
     run->too_large = !fits;
@@ -187,7 +214,7 @@ bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error) 
                            word_bytes((double)device->hardware.free_bytes).text);
     if (run->layout.useful_bytes == 0)
         return error_input(error, "no lane is active in any access, so there is nothing to time");
-    return run_load(run, kind, error);
+    return load(run, kind, image, error);
 }
 
 int run_spilled_bytes(const Run *run) {

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "layout.h"
 #include "source.h"
+#include "turn.h"
 
 typedef struct {
     Device *device;
@@ -16,12 +17,16 @@ typedef struct {
     bool too_large;     /* why run_prepare failed, if for want of memory */
     /* May be NULL. Called with true before each wait for the GPU, and with false after it. */
     void (*on_wait)(void *context, bool waiting);
+    /* With this, run_prepare takes the turn on the GPU, and the caller gives it back. */
+    TurnCancelled *is_unwanted;
     void *context;
 } Run;
 
-/* Start from a Run with only `device` and the callback set. Call run_release either way. */
+/* Start from a Run with only `device` and the callbacks set. Call run_release either way. */
 bool run_prepare(Run *run, const Launch *launch, KernelKind kind, Error *error);
 void run_release(Run *run);
+/* Gives up the turn while a kernel of this kind compiles, then swaps it in. */
+bool run_compile_and_load(Run *run, KernelKind kind, Error *error);
 /* Swaps the kernel of a prepared run for one of this kind, in the thread's context. */
 bool run_load(Run *run, KernelKind kind, Error *error);
 

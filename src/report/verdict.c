@@ -168,6 +168,8 @@ static Phrase doubt(const Report *report) {
     const Timing *timing = &report->timing;
     if (report->state != MEASURE_TIMED)
         return (Phrase){0};
+    if (timing->out_of_turn)
+        return phrase_format(" Measured out of turn: another program would not give up this GPU.");
     if (timing->stalls >= 2 || 4 * timing->stalls > timing->launches)
         return phrase_format(" Other work shares this GPU: it held up %d of %d launches.",
                              timing->stalls, timing->launches);

@@ -172,6 +172,7 @@ static const Action actions[] = {
     {"u U", "undo, redo", explorer_travel, -1, {'u'}, {'U'}},
     {"d R", "defaults, measure again", reset, 0, {'d'}, {0}},
     {"", NULL, measure_again, 0, {'R'}, {0}},
+    {"D", "next GPU of this machine", explorer_next_device, 0, {'D'}, {0}},
     {NULL, "Look (a capital goes back)", NULL, 0, {0}, {0}},
     {"w W", "next warp", move, MOVE_WARP + 1, {'w'}, {'W'}},
     {"n N", "next instruction", move, MOVE_INSTRUCTION + 1, {'n'}, {'N'}},

@@ -87,6 +87,7 @@ bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting);
 Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern);
 void explorer_travel(Explorer *explorer, int direction);
 void explorer_pin(Explorer *explorer, int unused);
+void explorer_next_device(Explorer *explorer, int unused);
 void explorer_sweep(Explorer *explorer, int unused);
 /* Leaves the GPU idle until explorer_work next runs. */
 void explorer_pause(Explorer *explorer);

@@ -15,6 +15,7 @@ void bench_reference(const Bench *bench);
 void bench_repeat(const Bench *bench);
 void bench_keys(const Bench *bench);
 void bench_counters(const Bench *bench);
+void bench_sharing(const Bench *bench);
 void bench_start(const Bench *bench);
 void bench_model(const Bench *bench);
 void bench_expression(const Bench *bench);

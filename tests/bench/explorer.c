@@ -14,7 +14,7 @@
  * figure's heading says "Measuring", the new grid is complete. */
 enum { COLUMNS = 80, ROWS = 24 };
 
-static double gbps_on_screen(Pty *pty) {
+double explorer_gbps(Pty *pty) {
     const char *heading = strstr(pty_screen(pty), "Measured ");
     if (!heading)
         return NAN;
@@ -33,7 +33,7 @@ static void report_no_figure(Pty *pty, const char *what) {
 
 static void await_figure(Pty *pty, double since, const char *what, Response *response) {
     double deadline = clock_seconds() + MEASURE_SECONDS;
-    while (isnan(response->gbps = gbps_on_screen(pty))) {
+    while (isnan(response->gbps = explorer_gbps(pty))) {
         if (pty_shows(pty, "Not measured") || !pty_step(pty, deadline)) {
             report_no_figure(pty, what);
             return;
@@ -95,7 +95,7 @@ double explorer_measure(Pty *pty, const char *keys, const char *what, double sti
     if (isnan(explorer_press(pty, keys, what).gbps))
         return NAN;
     pty_await_quiet(pty, still_seconds);
-    double gbps = gbps_on_screen(pty);
+    double gbps = explorer_gbps(pty);
     if (isnan(gbps))
         report_no_figure(pty, what);
     return gbps;

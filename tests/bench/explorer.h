@@ -20,6 +20,8 @@ Response explorer_await_start(Pty *pty, double started, bool has_gpu);
 Pty *explorer_open_measured(void);
 void explorer_close(Pty *pty);
 
+/* The measured figure on screen, or NAN. */
+double explorer_gbps(Pty *pty);
 /* Sends keys that start a measurement and waits for its first figure. `what` names a failure. */
 Response explorer_press(Pty *pty, const char *keys, const char *what);
 /* The same, but returns the GB/s once the screen has been still for `still_seconds`. */

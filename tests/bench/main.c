@@ -29,6 +29,7 @@ static const Section sections[] = {
     {"model", bench_model, false, 40},      {"expression", bench_expression, true, 30},
     {"sweep", bench_sweep, true, 45},       {"cases", bench_cases, true, 70},
     {"export", bench_export, true, 60},     {"baseline", bench_baseline, true, 30},
+    {"sharing", bench_sharing, true, 45},
 };
 
 static const Section *find_section(const char *name) {

@@ -106,6 +106,34 @@ static void a_stalled_reading_holds_up_no_timing_and_spoils_no_later_one(void **
     assert_true(next_counters().ops[OP_LOAD].requests == 5);
 }
 
+static void one_instance_has_the_counters_until_it_ends(void **state) {
+    (void)state;
+    start_gpu(NULL, NULL, true);
+    time_blocks(1);
+    next_counters();
+    Gpu *first = gpu;
+    gpu = gpu_start((GpuOptions){.counters = true});
+    expect_refusals("another coalex");
+    gpu_stop(first);
+    time_blocks(6);
+    assert_true(next_counters().ops[OP_LOAD].requests == 6);
+}
+
+static void an_idle_instance_hands_the_counters_on(void **state) {
+    (void)state;
+    start_gpu(NULL, NULL, true);
+    time_blocks(1);
+    next_counters();
+    Gpu *idle = gpu;
+    gpu = gpu_start((GpuOptions){.counters = true});
+    for (time_blocks(2); next_event().kind != GPU_COUNTED; time_blocks(2))
+        poll(NULL, 0, 100);
+    gpu_stop(gpu);
+    gpu = idle;
+    time_blocks(6);
+    assert_true(next_counters().ops[OP_LOAD].requests == 6);
+}
+
 static void each_refusal_says_why(void **state) {
     static const char *const reasons[][2] = {{"35", "NVreg_RestrictProfilingToAdminUsers=0"},
                                              {"26", "another program"},
@@ -152,6 +180,8 @@ int main(int argc, char **argv) {
         ON_DOUBLES(each_settled_timing_is_counted_once),
         ON_DOUBLES(what_the_chip_lacks_is_nan),
         ON_DOUBLES(a_stalled_reading_holds_up_no_timing_and_spoils_no_later_one),
+        ON_DOUBLES(one_instance_has_the_counters_until_it_ends),
+        ON_DOUBLES(an_idle_instance_hands_the_counters_on),
         ON_DOUBLES(each_refusal_says_why),
         ON_DOUBLES(a_missing_library_is_named),
         ON_DOUBLES(a_crash_while_counting_leaves_timing_working),

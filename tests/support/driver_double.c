@@ -6,9 +6,12 @@
  *   DOUBLE_FREE_MIB     their free memory (80000)
  *   DOUBLE_HANG_BLOCK   a launch with blocks of this many threads never ends
  *   DOUBLE_FAULT_BLOCK  a launch with blocks of this many threads faults, which spoils the context
+ *   DOUBLE_MACHINE      a number; programs with the same one share their GPUs (coalex's pid)
+ *   DOUBLE_LOG          a file that exists, and gets a line "PID WHAT" for each piece of GPU work
  */
 #include "gpu/driver.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +38,15 @@ static struct {
 static long switch_value(const char *name, long otherwise) {
     const char *text = getenv(name);
     return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static void log_work(const char *what) {
+    const char *path = getenv("DOUBLE_LOG");
+    int log = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (log < 0)
+        return;
+    dprintf(log, "%d %s\n", getpid(), what);
+    close(log);
 }
 
 static CUresult context_state(void) {
@@ -74,8 +86,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
+    const int64_t parts[] = {switch_value("DOUBLE_MACHINE", getppid()), device};
+    memcpy(uuid->bytes, parts, sizeof uuid->bytes);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-    snprintf(name, (size_t)size, "Test double");
+    snprintf(name, (size_t)size, device == 0 ? "Test double" : "Other double");
     return CUDA_SUCCESS;
 }
 
@@ -102,6 +120,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice dev
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    log_work("context");
     *context = (CUcontext)&gpu;
     return CUDA_SUCCESS;
 }
@@ -127,6 +146,7 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
         slot++;
     if (slot == MOST_ALLOCATIONS || bytes > total_bytes() - gpu.allocated)
         return CUDA_ERROR_OUT_OF_MEMORY;
+    log_work("allocate");
     gpu.allocations[slot] = bytes;
     gpu.allocated += bytes;
     *address = (CUdeviceptr)slot << ADDRESS_SHIFT;
@@ -141,6 +161,7 @@ static bool is_allocated(CUdeviceptr address, size_t bytes) {
 CUresult cuMemFree_v2(CUdeviceptr address) {
     if (!is_allocated(address, 1))
         return CUDA_ERROR_INVALID_VALUE;
+    log_work("free");
     gpu.allocated -= gpu.allocations[address >> ADDRESS_SHIFT];
     gpu.allocations[address >> ADDRESS_SHIFT] = 0;
     return context_state();
@@ -156,17 +177,20 @@ CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes) {
 }
 
 CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+    log_work("queue");
     gpu.queued_us += (double)bytes / COPIED_BYTES_PER_US;
     return is_allocated(to, bytes) && is_allocated(from, bytes) ? context_state()
                                                                 : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    log_work("load");
     *module = (CUmodule)&gpu;
     return context_state();
 }
 
 CUresult cuModuleUnload(CUmodule module) {
+    log_work("unload");
     return context_state();
 }
 
@@ -187,6 +211,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     long threads = (long)block_x * block_y * block_z;
     if (blocks == 0 || grid_y > 65535 || grid_z > 65535 || threads == 0 || threads > 1024)
         return CUDA_ERROR_INVALID_VALUE;
+    log_work("queue");
     gpu.queued_us += LAUNCH_US + blocks * (double)threads * THREAD_US;
     gpu.hung |= threads == switch_value("DOUBLE_HANG_BLOCK", 0);
     gpu.faulted |= threads == switch_value("DOUBLE_FAULT_BLOCK", 0);
@@ -212,6 +237,7 @@ CUresult cuEventSynchronize(CUevent event) {
         usleep((useconds_t)(event->at_us - gpu.finished_us));
         gpu.finished_us = event->at_us;
     }
+    log_work("finish");
     return context_state();
 }
 

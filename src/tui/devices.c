@@ -1,0 +1,34 @@
+/* Moving to another of the machine's GPUs. */
+#include "explorer.h"
+
+static void forget_comparisons(Explorer *explorer) {
+    fixes_close(explorer);
+    sweep_free(explorer->sweep);
+    explorer->sweep = NULL;
+    if (explorer->pinned != explorer->report)
+        report_free(explorer->pinned);
+    explorer->pinned = NULL;
+}
+
+void explorer_next_device(Explorer *explorer, int unused) {
+    (void)unused;
+    int count = gpu_device_count(explorer->gpu);
+    if (count < 2) {
+        explorer_notify(explorer, "No other GPU is visible.");
+        return;
+    }
+    explorer_pause(explorer);
+    forget_comparisons(explorer);
+    Hardware old = explorer->hardware;
+    explorer->hardware = explorer->options.hardware;
+    if (!explorer_choose(explorer, &explorer->report->setting)) {
+        explorer->hardware = old;
+        return;
+    }
+    explorer->recent_count = 0;
+    explorer->has_no_gpu = false;
+    int device = explorer->options.device = (explorer->options.device + 1) % count;
+    gpu_switch(explorer->gpu, device);
+    explorer_notify(explorer, "Now on GPU %d (of 0 to %d). Earlier figures are cleared.", device,
+                    count - 1);
+}
