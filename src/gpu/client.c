@@ -111,10 +111,15 @@ static bool send_order(const Gpu *gpu, const Order *order) {
     return gpu->socket != NONE && send(gpu->socket, order, length, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
+/* The order may change once the GPU is known, and a profiler must see one launch. */
+static bool may_send(const Gpu *gpu) {
+    return gpu->unsent && (gpu->ready || !gpu->options.once);
+}
+
 static void send_newest(Gpu *gpu) {
     if (gpu->socket == NONE && gpu->wanted && !gpu->unavailable)
         start_child(gpu);
-    if (gpu->unsent)
+    if (may_send(gpu))
         gpu->unsent = !send_order(gpu, &gpu->newest);
 }
 
@@ -200,7 +205,7 @@ void gpu_switch(Gpu *gpu, int device) {
 }
 
 bool gpu_watch(const Gpu *gpu, struct pollfd *watch) {
-    *watch = (struct pollfd){gpu->socket, (short)(POLLIN | (gpu->unsent ? POLLOUT : 0)), 0};
+    *watch = (struct pollfd){gpu->socket, (short)(POLLIN | (may_send(gpu) ? POLLOUT : 0)), 0};
     return gpu->has_notice;
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 /* Exponents with which times add up: 1 is one after another, and infinity a perfect overlap. */
+#define NEAR_TIE 0.9
 #define LINK_OVERLAP 1.15 /* of loads and stores on an SM's link to L2 */
 #define THROUGHPUT_OVERLAP 5.0
 #define LATENCY_OVERLAP 1.85
@@ -204,6 +205,9 @@ static void conclude(Prediction *prediction, double peak_gbps) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         if (us[stage] > us[prediction->limit])
             prediction->limit = stage;
+    /* DRAM's time cannot be avoided, so a stage that barely exceeds it is not worth blaming. */
+    if (us[STAGE_DRAM] > NEAR_TIE * us[prediction->limit] && prediction->limit == STAGE_L2)
+        prediction->limit = STAGE_DRAM;
     double busiest = fmax(us[STAGE_DRAM], fmax(us[STAGE_L2], us[STAGE_L1]));
     if (busiest > 0)
         prediction->bytes_needed = prediction->bytes_in_flight * us[STAGE_LATENCY] / busiest;

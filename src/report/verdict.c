@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define NOTABLE 1.08      /* a ratio of traffic that is worth a word */
+#define REREAD 1.15       /* times that DRAM moves a byte */
 #define SATURATED 0.85    /* of the DRAM peak */
 #define DISAGREEMENT 1.35 /* of measured and predicted time, either way */
 
@@ -51,14 +52,23 @@ static bool has_fills(const Evidence *evidence) {
     return evidence->prediction->fill_bytes > 0.05 * both_ways(&evidence->traffic, LEVEL_DRAM);
 }
 
-/* Which cache keeps excess sectors from costing DRAM anything, or NULL. */
+/* How often DRAM moves each byte that the launch needs. */
+static double rereads(const Evidence *evidence) {
+    const Report *report = evidence->report;
+    double needed = report->generated ? report->census->total.distinct_bytes
+                                      : census_distinct_bytes(report->census, report->launch);
+    return both_ways(&evidence->traffic, LEVEL_DRAM) / needed;
+}
+
+/* Which cache keeps excess sectors from costing DRAM anything, with its verb; or NULL. */
 static const char *absorber(const Evidence *evidence) {
     const Traffic *traffic = &evidence->traffic;
-    if (evidence->excess < NOTABLE || has_unused_reads(evidence) || has_fills(evidence))
+    if (evidence->excess < NOTABLE || has_unused_reads(evidence) || has_fills(evidence) ||
+        rereads(evidence) > REREAD)
         return NULL;
-    double in_l1 = both_ways(traffic, LEVEL_L1) - both_ways(traffic, LEVEL_L2);
     double excess_bytes = both_ways(traffic, LEVEL_L1) * (1 - 1 / evidence->excess);
-    return in_l1 > excess_bytes / 2 ? "L1" : "L2";
+    double in_l1 = (both_ways(traffic, LEVEL_L1) - both_ways(traffic, LEVEL_L2)) / excess_bytes;
+    return in_l1 > 0.7 ? "L1 absorbs" : in_l1 < 0.3 ? "L2 absorbs" : "L1 and L2 absorb";
 }
 
 static Phrase dram_limit(const Evidence *evidence) {
@@ -69,10 +79,17 @@ static Phrase dram_limit(const Evidence *evidence) {
             "Limited by DRAM, which moves %s the useful bytes: a sector that is only "
             "partly written must be read first.",
             times(both_ways(traffic, LEVEL_DRAM) / both_ways(traffic, LEVEL_LANES)).text);
+    if (!has_unused_reads(evidence) && rereads(evidence) > REREAD)
+        return phrase_format("Limited by DRAM, which moves each byte %s: it is needed again only "
+                             "after it has left the caches.",
+                             times(rereads(evidence)).text);
+    if (tally_is_broadcast(&evidence->report->census->total))
+        return phrase_format("Each request is a broadcast, which one sector serves. The limit is "
+                             "DRAM, which reads at least 64 bytes for each.");
     if (!has_unused_reads(evidence))
         return absorber(evidence)
                    ? phrase_format("Limited by DRAM. Requests take %s the ideal sectors, but %s "
-                                   "absorbs the excess: DRAM moves each byte once.",
+                                   "the excess: DRAM moves each byte once.",
                                    times(evidence->excess).text, absorber(evidence))
                    : phrase_format("Limited by DRAM, and every byte that it moves is used.");
     const char *cause = "lanes use only a part of each 32-byte sector";
@@ -92,19 +109,26 @@ static Phrase l2_limit(const Evidence *evidence) {
         prediction->l2_read_sectors + prediction->l2_write_sectors + prediction->l2_atomic_sectors;
     Word over_useful = times(both_ways(traffic, LEVEL_L2) / both_ways(traffic, LEVEL_LANES));
     bool wasteful = both_ways(traffic, LEVEL_L2) > NOTABLE * both_ways(traffic, LEVEL_LANES);
+    if (prediction->hot_line_us >= 0.9 * prediction->stage_us[STAGE_L2])
+        return phrase_format("Limited by L2: all SMs queue for the same few lines, which it serves "
+                             "one request at a time.");
     if (prediction->l2_atomic_sectors > sectors / 3)
         return phrase_format(
             "Limited by L2, which carries out atomics sector by sector%s.",
             evidence->excess > NOTABLE
                 ? word_format(": they take %s the ideal", times(evidence->excess).text).text
                 : "");
-    if (prediction->partial_sectors > 0.15 * sectors)
+    bool stores_whole = traffic->written[LEVEL_L2] < NOTABLE * traffic->written[LEVEL_LANES];
+    if (prediction->partial_sectors > 0.15 * sectors && !stores_whole)
         return phrase_format(
             "Limited by L2: %s of the stored sectors reach it only partly written, and it "
             "must merge each one.",
             word_percent(round(100 * prediction->partial_sectors / prediction->l2_write_sectors) /
                          100)
                 .text);
+    if (tally_is_broadcast(&evidence->report->census->total))
+        return phrase_format(
+            "Each request is a broadcast, which one sector serves. The limit is the path to L2.");
     if (!wasteful)
         return phrase_format("Limited by the path to L2, and every byte on it is used.");
     if (any_load(evidence->report->launch, bypasses_l1) && !has_unused_reads(evidence))
@@ -121,6 +145,9 @@ static Phrase l2_limit(const Evidence *evidence) {
 static Phrase l1_limit(const Evidence *evidence) {
     const Tally *total = &evidence->report->census->total;
     double passes = evidence->prediction->wavefronts / total->requests;
+    if (evidence->prediction->arithmetic_us > evidence->prediction->stage_us[STAGE_L1] / 2)
+        return phrase_format("Limited by index arithmetic, not memory: dividing or hashing takes "
+                             "longer than the accesses.");
     if (passes > 1.5 && evidence->excess > NOTABLE)
         return phrase_format(
             "Limited by L1: a request touches %s lines on average, and takes %s passes "
@@ -205,8 +232,12 @@ static Phrase remark(const Evidence *evidence) {
     if (prediction->fits_l2 && wants_dram)
         return phrase_format(" The data fits in L2, so DRAM is idle.");
     const char *cache = evidence->limit == STAGE_DRAM ? NULL : absorber(evidence);
-    if (cache && (!memory_bound || strcmp(cache, "L1") == 0))
-        return phrase_format(" %s absorbs the excess sectors.", cache);
+    if (cache && (!memory_bound || strcmp(cache, "L1 absorbs") == 0))
+        return phrase_format(" %s the excess sectors.", cache);
+    if (evidence->limit == STAGE_DRAM &&
+        prediction->stage_us[STAGE_LATENCY] > 0.6 * prediction->stage_us[STAGE_DRAM] &&
+        prediction->time_us > 1.25 * prediction->stage_us[STAGE_DRAM])
+        return phrase_format(" More bytes in flight would still help.");
     if (!memory_bound && evidence->excess > NOTABLE)
         return phrase_format(" That hides the cost of %s the ideal sectors.",
                              times(evidence->excess).text);

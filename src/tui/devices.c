@@ -13,7 +13,7 @@ static void forget_comparisons(Explorer *explorer) {
 void explorer_next_device(Explorer *explorer, int unused) {
     (void)unused;
     int count = gpu_device_count(explorer->gpu);
-    if (count < 2) {
+    if (count < 2 || explorer->options.report.recording) {
         explorer_notify(explorer, "No other GPU is visible.");
         return;
     }

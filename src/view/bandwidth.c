@@ -41,12 +41,8 @@ static const Timing *previous_timing(const Screen *screen) {
 
 static Phrase comparison_line(const Screen *screen) {
     const Timing *timing = &screen->report->timing;
-    if (screen->pinned && screen->pinned->state == MEASURE_TIMED)
-        return comparison_phrase(
-            timing_compare(timing, &screen->pinned->timing),
-            screen->tour
-                ? setting_difference(&screen->pinned->setting, &screen->report->setting).text
-                : "the pin");
+    if (screen->pinned && screen->pinned->state == MEASURE_TIMED && !screen->tour)
+        return comparison_phrase(timing_compare(timing, &screen->pinned->timing), "the pin");
     if (screen->recent_count > 0 && screen->recent[0].summary.measured)
         return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last run");
     return phrase_format("median of %s", timing->launches == 1
@@ -85,7 +81,7 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         phrase_append(&title, " on cc %.1f", report->hardware.arch / 10.0);
     if (canvas.height < 5 && canvas.width >= 48 && *peak_words(report).text)
         phrase_append(&title, ", %s", peak_words(report).text);
-    if (canvas.height < 5 && screen->pinned && canvas.width >= GRID_WIDTH)
+    if (canvas.height < 5 && screen->pinned && !screen->tour && canvas.width >= GRID_WIDTH)
         phrase_append(&title, "; %s", comparison_line(screen).text);
     Canvas body = canvas_heading(canvas, ROLE_MEASURED, title.text);
     if (canvas.height < 5)

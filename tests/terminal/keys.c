@@ -121,7 +121,7 @@ static void a_pin_shows_both_grids(void **state) {
 static void a_sweep_plots_one_knob_and_maps_two(void **state) {
     start_sized(*state, NULL, 140, 44);
     press(*state, "S", "by stride");
-    expect(*state, "GB/s, predicted");
+    expect(*state, "GB/s, recorded");
     press(*state, "eS", "by stride (down) and elem");
     quit(*state);
 }

@@ -51,7 +51,7 @@ static void a_measured_figure_names_its_own_generation(void **state) {
 }
 
 static void without_a_gpu_the_figure_is_marked_predicted(void **state) {
-    start(*state, NULL);
+    start(*state, WORDS("--gpu", "h200"));
     expect(*state, "Not measured; predicted");
     expect_sentence(*state, "Limited by DRAM");
     press(*state, "v", "Traffic of one launch");
@@ -61,7 +61,7 @@ static void without_a_gpu_the_figure_is_marked_predicted(void **state) {
 
 static void enter_adopts_the_best_fix_and_undo_returns(void **state) {
     start(*state, WORDS("transpose"));
-    expect(*state, "Not measured; predicted");
+    expect(*state, "NO GPU");
     press(*state, "X", ">swap x and y");
     expect_gone(*state, "predicted: ");
     press(*state, PTY_ENTER, "Adopted \"swap x and y\"");

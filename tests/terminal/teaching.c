@@ -1,0 +1,186 @@
+/* The tour, recordings and replay. */
+#include "session.h"
+
+#include "coalex/embedded.h"
+#include "coalex/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char lesson_text[] = "\xEF\xBB\xBF# a comment\r\n"
+                                  "step Skipping\r\n"
+                                  "  show stride=2\r\n"
+                                  "  against stride=1\r\n"
+                                  "  ask From {base.sectors} to {sectors}. How fast?\r\n"
+                                  "  say It is {ratio}.\r\n"
+                                  "step Own file\r\n"
+                                  "  show mine.warp S=4\r\n"
+                                  "  say This gives {gbps}.";
+
+static const char *screen_of(void **state) {
+    return pty_screen(((Session *)*state)->pty);
+}
+
+static void without_a_gpu_figures_are_recorded_or_predicted(void **state) {
+    start(*state, NULL);
+    expect(*state, "NO GPU: RECORDED");
+    expect(*state, "on H100");
+    assert_lacks(screen_of(state), "Measured");
+    press(*state, "=999" PTY_ENTER, "Not recorded; predicted");
+    quit(*state);
+}
+
+static void run_replays_only_when_asked(void **state) {
+    expect_refusal(*state, WORDS("run"), 1, WORDS("coalex: "));
+    assert_contains(run(*state, WORDS("run", "--replay", "h100", "--format", "json"), NULL, 0),
+                    "\"source\": \"recorded\"");
+    assert_contains(run(*state, WORDS("run", "--replay", "h100", "--format", "markdown"), NULL, 0),
+                    "**Recorded: ");
+    assert_contains(run(*state,
+                        WORDS("run", "--replay", "h100", "--stride", "999", "--format", "json"),
+                        NULL, 0),
+                    "\"measured\": null");
+    const char *rows =
+        run(*state, WORDS("sweep", "--replay", "h100", "--vary", "stride=2,999", "--format", "csv"),
+            NULL, 0);
+    assert_contains(rows, ",recorded\n999,");
+    assert_lacks(strstr(rows, "\n999,"), "recorded");
+}
+
+static void the_shipped_recording_covers_the_tour_and_the_gallery(void **state) {
+    (void)state;
+    Error error;
+    Timing timing;
+    Recording *recording = recording_open("h100", &error);
+    Lesson *lesson = lesson_open(NULL, pane_names, &error);
+    if (!recording || !lesson)
+        abort();
+    for (const Step *step = lesson->steps; step < lesson->steps + lesson->step_count; step++) {
+        assert_true(recording_find(recording, &step->setting, &timing));
+        assert_true(!step->has_baseline || recording_find(recording, &step->baseline, &timing));
+    }
+    Word name;
+    const char *text = NULL;
+    for (int i = 0; gallery_entry(i, &name, &text); i++) {
+        Pattern *pattern = gallery_open_pattern(name.text, &error);
+        if (!recording_find(recording, &(Setting){.pattern = pattern, .knobs = knobs_initial()},
+                            &timing))
+            fail_msg("%s has changed; record it again", name.text);
+        pattern_free(pattern);
+    }
+    lesson_free(lesson);
+    recording_free(recording);
+}
+
+/* What each step's words claim of the ratio to its baseline. */
+static void the_tours_claims_agree_with_the_recording(void **state) {
+    (void)state;
+    static const double claims[][2] = {{0, 0},      {0.45, 0.55}, {0.97, 1.03}, {0.97, 1.03},
+                                       {0.8, 1.0},  {0, 0.15},    {0.97, 1.03}, {0.4, 0.7},
+                                       {0.1, 0.15}, {0.4, 0.7},   {0.97, 1.03}, {1.5, 4},
+                                       {0.2, 0.4},  {0, 0.1},     {0, 0}};
+    Recording *recording = recording_open("h100", &(Error){0});
+    Lesson *lesson = lesson_open(NULL, pane_names, &(Error){0});
+    if (!recording || !lesson)
+        abort();
+    assert_int_equal(lesson->step_count, COUNT_OF(claims));
+    for (int i = 0; i < COUNT_OF(claims); i++) {
+        Timing shown, baseline;
+        if (!lesson->steps[i].has_baseline)
+            continue;
+        recording_find(recording, &lesson->steps[i].setting, &shown);
+        recording_find(recording, &lesson->steps[i].baseline, &baseline);
+        double ratio = timing_compare(&shown, &baseline).ratio;
+        if (ratio < claims[i][0] || ratio > claims[i][1])
+            fail_msg("%s: %.2fx", lesson->steps[i].title, ratio);
+    }
+    lesson_free(lesson);
+    recording_free(recording);
+}
+
+static void the_whole_tour_hides_and_reveals(void **state) {
+    start(*state, WORDS("tour", "--ascii"));
+    for (int step = 1; step <= 15; step++) {
+        expect(*state, word_format(" %d/15 ", step).text);
+        expect(*state, "Space reveal ");
+        assert_contains(screen_of(state), "Guess first");
+        assert_lacks(screen_of(state), "Recorded");
+        press(*state, " ", "Space next step");
+        expect(*state, "Recorded");
+        expect_gone(*state, " ...,");
+        assert_lacks(screen_of(state), "predicted GB/s");
+        pty_send(((Session *)*state)->pty, " ");
+    }
+    expect_sentence(*state, "That was the last step");
+    quit(*state);
+}
+
+static void a_teachers_lesson_quotes_figures_and_leaves_the_keys_free(void **state) {
+    scratch_write(&((Session *)*state)->folder, "mine.lesson", lesson_text);
+    scratch_write(&((Session *)*state)->folder, "mine.warp", "param S = 1\nload float a[gx*S]\n");
+    start(*state, WORDS("tour", "mine.lesson"));
+    expect(*state, "From 4 sectors to 8 sectors. How fast?");
+    press(*state, " ", "It is 0.50x.");
+    press(*state, PTY_UP, "[s stride 3]");
+    expect_gone(*state, "It is 0.");
+    press(*state, " ", "This gives a predicted");
+    press(*state, "B", "Guess first");
+    quit(*state);
+}
+
+static void a_faulty_lesson_is_refused_with_its_line(void **state) {
+    static const char *const faults[][2] = {
+        {"step A\nshow strid=2\nsay x", "bad.lesson:2:6: no knob or param is named 'strid'"},
+        {"step A\nshow\nsay {ratio}", "bad.lesson:3:5: this step has no such figure"},
+        {"step A\nshow\nstep B", "bad.lesson:1:1: this step has no say line"},
+        {"step A\nshwo stride=2", "did you mean 'show'?"},
+        {"step A\nview pie", "the views are recent, traffic"},
+        {"title Only", "the lesson has no step"},
+    };
+    for (int i = 0; i < COUNT_OF(faults); i++) {
+        scratch_write(&((Session *)*state)->folder, "bad.lesson", faults[i][0]);
+        expect_refusal(*state, WORDS("tour", "bad.lesson"), 2, WORDS(faults[i][1]));
+    }
+}
+
+static void a_recording_grows_and_replays_whatever_the_comments(void **state) {
+    use_double(*state);
+    scratch_write(&((Session *)*state)->folder, "a.warp", "title One\nload float a[gx]\n");
+    scratch_write(&((Session *)*state)->folder, "b.warp",
+                  "title Two\n\nload float a[ gx ] # the same\n");
+    assert_contains(run(*state, WORDS("record", "mine.json", "--vary", "stride=1..3"), NULL, 0),
+                    "3 settings");
+    assert_contains(run(*state, WORDS("record", "mine.json", "a.warp"), NULL, 0), "5 settings");
+    const char *report = run(*state, WORDS("run", "b.warp", "--replay", "mine.json"), NULL, 0);
+    assert_contains(report, "Recorded");
+    assert_contains(report, "Test double");
+    expect_refusal(*state, WORDS("record", "a.warp"), 2, WORDS("a.warp", "not JSON"));
+    assert_file_contains(*state, "a.warp", "title One");
+}
+
+static void a_spoiled_or_newer_recording_is_refused(void **state) {
+    scratch_write(&((Session *)*state)->folder, "newer.json", "{\"format\": 2}");
+    scratch_write(&((Session *)*state)->folder, "cut.json", "{\"format\": 1, \"runs\": {");
+    scratch_write(&((Session *)*state)->folder, "odd.json",
+                  "{\"format\": 1, \"runs\": {\"knobs\": [0, 1, 0, 1]}}");
+    expect_refusal(*state, WORDS("run", "--replay", "newer.json"), 2,
+                   WORDS("format 2", "update coalex"));
+    expect_refusal(*state, WORDS("run", "--replay", "cut.json"), 2, WORDS("cut short"));
+    expect_refusal(*state, WORDS("run", "--replay", "odd.json"), 2, WORDS("run 1 is not"));
+}
+
+int main(void) {
+    text_use_utf8();
+    const struct CMUnitTest tests[] = {
+        SESSION_TEST(without_a_gpu_figures_are_recorded_or_predicted),
+        SESSION_TEST(run_replays_only_when_asked),
+        cmocka_unit_test(the_shipped_recording_covers_the_tour_and_the_gallery),
+        cmocka_unit_test(the_tours_claims_agree_with_the_recording),
+        SESSION_TEST(the_whole_tour_hides_and_reveals),
+        SESSION_TEST(a_teachers_lesson_quotes_figures_and_leaves_the_keys_free),
+        SESSION_TEST(a_faulty_lesson_is_refused_with_its_line),
+        SESSION_TEST(a_recording_grows_and_replays_whatever_the_comments),
+        SESSION_TEST(a_spoiled_or_newer_recording_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
