@@ -28,6 +28,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(NCURSESW REQUIRED IMPORTED_TARGET ncursesw)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+# Static where possible, since the binary is carried to machines that lack this small library.
+find_library(INIH_LIBRARY NAMES libinih.a inih REQUIRED)
+find_path(INIH_INCLUDE_DIR ini.h REQUIRED)
 
 # Only the toolkit's headers are used: the driver and NVRTC are opened at run time.
 set(measures OFF)
@@ -81,7 +84,7 @@ coalex_layer(pattern m)
 coalex_layer(model coalex_pattern)
 coalex_layer(gpu coalex_pattern Threads::Threads ${CMAKE_DL_LIBS})
 coalex_layer(report coalex_model coalex_gpu PkgConfig::JANSSON)
-coalex_layer(view coalex_report)
+coalex_layer(view coalex_report ${INIH_LIBRARY})
 coalex_layer(tui coalex_view PkgConfig::NCURSESW)
 coalex_layer(cli coalex_tui)
 
@@ -89,7 +92,7 @@ file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*)
 add_custom_command(
   OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.c
-          -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
+          -DTABLE=embedded_files -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
   DEPENDS ${kernel_files} src/pattern/embed.cmake
   VERBATIM)
 target_sources(coalex_pattern PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
@@ -111,6 +114,19 @@ endif()
 add_executable(coalex $<TARGET_OBJECTS:coalex_cli>)
 target_link_libraries(coalex PRIVATE coalex_tui)
 install(TARGETS coalex)
+
+file(GLOB theme_files CONFIGURE_DEPENDS themes/*.ini)
+add_custom_command(
+  OUTPUT embedded_themes.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/themes -DOUTPUT=embedded_themes.c
+          -DTABLE=embedded_themes -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
+  DEPENDS ${theme_files} src/pattern/embed.cmake
+  VERBATIM)
+target_sources(coalex_view PRIVATE ${PROJECT_BINARY_DIR}/embedded_themes.c)
+target_include_directories(coalex_view SYSTEM PRIVATE ${INIH_INCLUDE_DIR})
+file(RELATIVE_PATH data_from_binary ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+target_compile_definitions(coalex_view PRIVATE DATA_FROM_BINARY="${data_from_binary}")
+install(FILES ${theme_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/coalex/themes)
 
 if(BUILD_TESTING)
   enable_testing()

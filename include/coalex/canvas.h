@@ -23,18 +23,16 @@ typedef enum {
     ROLE_COUNT = ROLE_HEAT + HEAT_LEVELS,
 } Role;
 
+/* What a click on a cell picks. */
 typedef struct {
-    int colour;       /* of xterm's 256, or -1 for the terminal's own */
-    int basic_colour; /* of the 8, or -1 */
-    const char *rgb;  /* the same colour, for SVG */
-    bool bold, reverse;
-} RoleStyle;
-
-extern const RoleStyle role_styles[ROLE_COUNT];
+    enum { TARGET_NONE, TARGET_CONTROL, TARGET_LANE } kind;
+    int index;
+} Target;
 
 typedef struct {
     wchar_t glyph; /* 0 in the right half of a wide character */
     Role role;
+    Target target;
 } Cell;
 
 /* A window onto cells, passed by value. */
@@ -56,6 +54,8 @@ Cell canvas_cell(Canvas canvas, int x, int y);
 
 void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph);
 void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count);
+/* Makes cells that have been drawn answer to a click. Drawing over them undoes it. */
+void canvas_mark(Canvas canvas, int x, int y, int count, Target target);
 /* Returns the column after the text. Text that is cut off ends in a mark. */
 int canvas_print(Canvas canvas, int x, int y, Role role, const char *format, ...) PRINTF_LIKE(5);
 /* Ends the text before column `end`, and returns the column where it starts. */

@@ -10,6 +10,8 @@ typedef struct {
 
 /* Sorted by path, and ended by an entry without one. */
 extern const EmbeddedFile embedded_files[];
+/* The same for themes/. */
+extern const EmbeddedFile embedded_themes[];
 
 /* NULL if there is no such file. */
 const char *embedded_text(const char *path);

@@ -3,8 +3,15 @@
 
 #include "coalex/view.h"
 
+/* What flags ask for. The user's config file adds to it. */
+typedef struct {
+    const char *theme; /* a name or a file, or NULL */
+    bool mouse, presenter;
+} Appearance;
+
 typedef struct {
     bool ascii;
+    Appearance appearance;
     int device;
     Hardware hardware; /* to size the knobs for, until a GPU answers */
     ReportOptions report;

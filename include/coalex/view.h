@@ -62,6 +62,7 @@ typedef struct {
     bool has_moved; /* to another request, since the setting last changed */
     PaneId pane;
     Overlay overlay;
+    bool presenter; /* only the grid, the figure and the verdict */
     const Error *error;
     const char *notice;
     const PromptLine *prompt;

@@ -1,7 +1,7 @@
 /* The command line, and the subcommands. */
 #pragma once
 
-#include "coalex/view.h"
+#include "coalex/tui.h"
 
 enum { MAX_REPEATED_FLAGS = 64 };
 
@@ -38,6 +38,7 @@ struct Options {
     const char *sets[MAX_REPEATED_FLAGS], *varies[MAX_REPEATED_FLAGS];
     int set_count, vary_count;
     Format format;
+    Appearance appearance;
     GpuOptions gpu;
     ReportOptions report;
     Profile profile;   /* of --gpu */

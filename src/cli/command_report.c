@@ -63,6 +63,7 @@ bool command_run(Options *options, Error *error) {
 bool command_explore(Options *options, Error *error) {
     Gpu *gpu = gpu_start(options->gpu);
     TuiOptions tui = {.ascii = options->ascii,
+                      .appearance = options->appearance,
                       .device = options->gpu.device,
                       .hardware = options->hardware,
                       .report = options->report};

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "coalex/theme.h"
+
 #include <getopt.h>
 #include <stddef.h>
 #include <string.h>
@@ -84,6 +86,11 @@ static bool take_gpu(Options *options, const char *value, Error *error) {
     return true;
 }
 
+static bool take_theme(Options *options, const char *value, Error *error) {
+    options->appearance.theme = value;
+    return theme_open(value, &(Theme){0}, error);
+}
+
 #define SWITCH(field) NULL, offsetof(Options, field)
 
 static const Flag flags[] = {
@@ -108,6 +115,11 @@ static const Flag flags[] = {
     {"seed", "N", "the first of their seeds (default 0)", FOR_VERIFY, take_seed, 0},
     {"once", NULL, "launch each kernel once, for a profiler", FOR_RUN | FOR_SWEEP,
      SWITCH(gpu.once)},
+    {"theme", "NAME|FILE", "default, light, projector, colour-blind, mono or your own", FOR_EXPLORE,
+     take_theme, 0},
+    {"presenter", NULL, "show only the grid, large digits and the verdict", FOR_EXPLORE,
+     SWITCH(appearance.presenter)},
+    {"mouse", NULL, "pick knobs and lanes with the mouse", FOR_EXPLORE, SWITCH(appearance.mouse)},
     {"ascii", NULL, "draw with ASCII only", FOR_ALL, SWITCH(ascii)},
     {"help", NULL, "show this help", FOR_ALL, SWITCH(wants_help)},
     {"version", NULL, "show the version", FOR_ALL, SWITCH(wants_version)},

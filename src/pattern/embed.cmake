@@ -1,5 +1,6 @@
-# Writes the files under ROOT into OUTPUT, as the C table that coalex/embedded.h declares.
-file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json" "${ROOT}/*.warp")
+# Writes the files under ROOT into OUTPUT, as the C table TABLE that coalex/embedded.h declares.
+file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json" "${ROOT}/*.warp"
+     "${ROOT}/*.ini")
 list(SORT paths)
 set(arrays "")
 set(rows "")
@@ -11,4 +12,4 @@ foreach(path IN LISTS paths)
   string(APPEND rows "    {\"${path}\", (const char *)${name}},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"coalex/embedded.h\"\n\n${arrays}\n"
-                       "const EmbeddedFile embedded_files[] = {\n${rows}    {NULL, NULL}};\n")
+                       "const EmbeddedFile ${TABLE}[] = {\n${rows}    {NULL, NULL}};\n")

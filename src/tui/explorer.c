@@ -189,6 +189,7 @@ Screen explorer_screen(const Explorer *explorer, PromptLine *line) {
         .control = explorer->control,
         .lane = explorer->lane,
         .overlay = explorer->overlay,
+        .presenter = explorer->options.appearance.presenter,
         .error = explorer->has_error ? &explorer->error : NULL,
         .notice = *explorer->notice.text ? explorer->notice.text : NULL,
         .prompt = prompt->kind ? line : NULL,

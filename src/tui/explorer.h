@@ -56,6 +56,7 @@ struct Explorer {
     Setting *history; /* UNDO_STEPS of them */
     int history_at, history_count;
 
+    Phrase first_theme, theme; /* a name or a file */
     int control, lane;
     PaneId pane;
     Overlay overlay;
@@ -111,6 +112,13 @@ void fixes_try(Explorer *explorer, int unused);
 void fixes_close(Explorer *explorer);
 /* Returns whether the list of fixes took the key. */
 bool fixes_press(Explorer *explorer, int key);
+
+/* Opens the terminal as the flags and the config file ask. False with explorer->error set. */
+bool appearance_start(Explorer *explorer);
+void cycle_theme(Explorer *explorer, int unused);
+void toggle_presenter(Explorer *explorer, int unused);
+void toggle_mouse(Explorer *explorer, int unused);
+void pick_clicked(Explorer *explorer, int unused);
 
 void actions_press(Explorer *explorer, int key);
 void help_open(Explorer *explorer, int unused);

@@ -1,8 +1,19 @@
 #include "terminal.h"
 
-#include <curses.h>
+#include "painter.h"
 
-enum { CODE_PASTE_BEGIN = KEY_MAX + 1000, CODE_PASTE_END };
+#include <curses.h>
+#include <sys/param.h>
+
+enum { CODE_PASTE_BEGIN = KEY_MAX + 1000, CODE_PASTE_END, CODE_MOUSE, CODE_OLD_MOUSE };
+enum { LEFT_BUTTON = 0, WHEEL_UP = 64, WHEEL_DOWN = 65, FARTHEST_CELL = 9999 };
+
+/* Columns and rows count from 1. */
+typedef struct {
+    int button, column, row;
+} MouseReport;
+
+static Target clicked;
 
 static const struct {
     int code, key;
@@ -24,7 +35,15 @@ static const struct {
     {CODE_PASTE_END, INPUT_PASTE_END, {"\033[201~"}},
 };
 
+static void redefine_key(const char *sequence, int code) {
+    define_key(sequence, 0);
+    define_key(sequence, code);
+}
+
+/* ncurses reads only the form of mouse report that TERM names, which over SSH is often wrong. */
 void terminal_define_keys(void) {
+    redefine_key("\033[<", CODE_MOUSE);
+    redefine_key("\033[M", CODE_OLD_MOUSE);
     for (int i = 0; i < COUNT_OF(special_keys); i++)
         for (int j = 0; j < 3 && special_keys[i].sequences[j]; j++)
             define_key(special_keys[i].sequences[j], special_keys[i].code);
@@ -44,12 +63,51 @@ static bool skip_unknown_sequence(void) {
     return true;
 }
 
+/* BUTTON;COLUMN;ROW, then M for a press or m for a release. */
+static MouseReport read_mouse_report(void) {
+    int fields[3] = {0}, next = 0;
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        while ((next = getch()) >= '0' && next <= '9')
+            fields[i] = MIN(10 * fields[i] + next - '0', FARTHEST_CELL);
+    return (MouseReport){next == 'M' ? fields[0] : ERR, fields[1], fields[2]};
+}
+
+/* A byte for each field, counted from the space. */
+static MouseReport read_old_mouse_report(void) {
+    int button = getch() - ' ', column = getch() - ' ', row = getch() - ' ';
+    return (MouseReport){button, column, row};
+}
+
+static int read_mouse(int code) {
+    timeout(ESCDELAY); /* the rest of the report may still be on its way */
+    MouseReport report = code == CODE_MOUSE ? read_mouse_report() : read_old_mouse_report();
+    timeout(0);
+    clicked = painter_cell(report.column - 1, report.row - 1).target;
+    return report.button == LEFT_BUTTON  ? INPUT_CLICK
+           : report.button == WHEEL_UP   ? INPUT_UP
+           : report.button == WHEEL_DOWN ? INPUT_DOWN
+                                         : INPUT_NONE;
+}
+
+Target terminal_clicked(void) {
+    return clicked;
+}
+
+static int special_key(int code) {
+    if (code == CODE_MOUSE || code == CODE_OLD_MOUSE)
+        return read_mouse(code);
+    for (int i = 0; i < COUNT_OF(special_keys); i++)
+        if (special_keys[i].code == code)
+            return special_keys[i].key;
+    return INPUT_NONE;
+}
+
 int terminal_key(void) {
     wint_t code = 0;
     for (int kind = 0; (kind = get_wch(&code)) != ERR;) {
-        for (int i = 0; i < COUNT_OF(special_keys) && kind == KEY_CODE_YES; i++)
-            if (special_keys[i].code == (int)code)
-                return special_keys[i].key;
+        int special = kind == KEY_CODE_YES ? special_key((int)code) : INPUT_NONE;
+        if (special != INPUT_NONE)
+            return special;
         if (kind == OK && code != 0 && !(code == INPUT_ESCAPE && skip_unknown_sequence()))
             return code == '\n' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : (int)code;
     }

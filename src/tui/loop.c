@@ -50,6 +50,16 @@ static bool take_events(Explorer *explorer) {
     return any;
 }
 
+/* A prediction that the measurement would overwrite moments later is not worth its bytes. */
+static bool work(Explorer *explorer, bool *redraw) {
+    bool more = explorer_work(explorer, redraw);
+    if (*redraw && explorer->report->state == MEASURE_WAITING) {
+        *redraw = false;
+        terminal_show_soon();
+    }
+    return more;
+}
+
 static void run_loop(Explorer *explorer) {
     for (bool busy = true, redraw = true; !explorer->quitting;) {
         if (redraw)
@@ -65,7 +75,7 @@ static void run_loop(Explorer *explorer) {
         }
         redraw = take_keys(explorer) || state != TERMINAL_FINE;
         redraw = redraw || take_events(explorer);
-        busy = redraw || explorer_work(explorer, &redraw);
+        busy = redraw || work(explorer, &redraw);
     }
 }
 
@@ -100,8 +110,7 @@ bool tui_run(const Setting *setting, Gpu *gpu, TuiOptions options, int *signal, 
     explorer->lane = NONE;
     explorer->history = calloc(UNDO_STEPS, sizeof *explorer->history);
     bool opened = (explorer->history || error_no_memory(&explorer->error)) &&
-                  explorer_choose(explorer, setting) &&
-                  terminal_open(options.ascii, &explorer->error);
+                  explorer_choose(explorer, setting) && appearance_start(explorer);
     if (opened) {
         explorer_measure(explorer);
         run_loop(explorer);

@@ -2,6 +2,7 @@
 
 #include "coalex/text.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <termios.h>
@@ -69,9 +70,12 @@ int signals_release(void) {
     return ending;
 }
 
-SignalKind signals_poll(struct pollfd *watches, int count, bool busy) {
-    ppoll(watches, (nfds_t)count, busy || resized || stopping ? &(struct timespec){0} : NULL,
-          &usual_mask);
+SignalKind signals_poll(struct pollfd *watches, int count, double seconds) {
+    seconds = resized || stopping ? 0 : fmax(seconds, 0);
+    struct timespec limit = {0};
+    if (isfinite(seconds))
+        limit = (struct timespec){(time_t)seconds, (long)(1e9 * fmod(seconds, 1))};
+    ppoll(watches, (nfds_t)count, isfinite(seconds) ? &limit : NULL, &usual_mask);
     if (ending)
         return SIGNAL_END;
     SignalKind kind = stopping ? SIGNAL_STOP : resized ? SIGNAL_RESIZE : SIGNAL_NONE;

@@ -13,7 +13,8 @@ void signals_restore_on_crash(const char *sequence);
 /* Returns the signal that asked for the end, or 0. */
 int signals_release(void);
 
-SignalKind signals_poll(struct pollfd *watches, int count, bool busy);
+/* `seconds` may be INFINITY. */
+SignalKind signals_poll(struct pollfd *watches, int count, double seconds);
 /* Stops like Ctrl-Z, and returns on `fg`. */
 void signals_stop_self(void);
 /* Drops an interrupt or a stop that was meant for another program on the terminal. */

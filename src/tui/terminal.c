@@ -1,9 +1,12 @@
 #include "terminal.h"
 
+#include "coalex/clock.h"
 #include "coalex/tui.h"
+#include "painter.h"
 #include "signals.h"
 
 #include <curses.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -11,14 +14,18 @@
 
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
+#define MOUSE_ON "\033[?1000h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1000l"
+#define SOON_SECONDS 0.08
 
 enum { ESCAPE_MILLISECONDS = 15 };
 
 static struct {
     SCREEN *screen;
     FILE *in;
-    bool ascii;
-    attr_t attributes[ROLE_COUNT];
+    bool ascii, mouse;
+    bool garbled;     /* what it shows is unknown */
+    double frame_due; /* in clock_seconds, or INFINITY */
 } terminal;
 
 bool tui_possible(void) {
@@ -31,21 +38,6 @@ bool tui_possible(void) {
 static void send_raw(const char *sequence) {
     fputs(sequence, stdout);
     fflush(stdout);
-}
-
-static void choose_attributes(void) {
-    const char *no_colour = getenv("NO_COLOR");
-    bool coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
-                    use_default_colors() == OK;
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        const RoleStyle *style = &role_styles[role];
-        int colour = !coloured ? -1 : COLORS == 256 ? style->colour : style->basic_colour;
-        bool reverse = style->reverse && (coloured || style->colour < 0);
-        attr_t attributes = (style->bold ? A_BOLD : 0) | (reverse ? A_REVERSE : 0);
-        if (colour >= 0 && init_pair((short)(role + 1), (short)colour, -1) == OK)
-            attributes |= COLOR_PAIR(role + 1);
-        terminal.attributes[role] = attributes;
-    }
 }
 
 static const char *capability(const char *name) {
@@ -64,6 +56,7 @@ static SCREEN *open_screen(void) {
 
 bool terminal_open(bool ascii, Error *error) {
     terminal.ascii = ascii;
+    terminal.frame_due = INFINITY;
     terminal.in = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!terminal.in)
         return error_work(error, "cannot open the terminal for keys");
@@ -79,9 +72,9 @@ bool terminal_open(bool ascii, Error *error) {
     typeahead(-1);
     set_escdelay(ESCAPE_MILLISECONDS);
     terminal_define_keys();
-    choose_attributes();
+    terminal_repair();
     curs_set(0);
-    signals_restore_on_crash(phrase_format("\033[m%s%s%s" PASTE_OFF, capability("rmkx"),
+    signals_restore_on_crash(phrase_format("\033[m%s%s%s" PASTE_OFF MOUSE_OFF, capability("rmkx"),
                                            capability("cnorm"), capability("rmcup"))
                                  .text);
     send_raw(PASTE_ON);
@@ -90,6 +83,7 @@ bool terminal_open(bool ascii, Error *error) {
 
 int terminal_close(void) {
     terminal_leave();
+    painter_forget();
     delscreen(terminal.screen);
     if (terminal.in != stdin)
         fclose(terminal.in);
@@ -105,24 +99,33 @@ Canvas terminal_canvas(void) {
 }
 
 void terminal_show(Canvas canvas) {
-    for (int y = 0; y < canvas.height; y++) {
-        for (int x = 0; x < canvas.width; x++) {
-            Cell cell = canvas_cell(canvas, x, y);
-            wchar_t glyph[] = {terminal.ascii ? glyph_in_ascii(cell.glyph) : cell.glyph, 0};
-            /* A blank needs no colour, and each change of colour costs bytes on a slow link. */
-            bool blank = glyph[0] == ' ' && !role_styles[cell.role].reverse;
-            attr_t attributes = terminal.attributes[blank ? ROLE_TEXT : cell.role];
-            cchar_t character;
-            if (glyph[0] && setcchar(&character, glyph, attributes & ~A_COLOR,
-                                     (short)PAIR_NUMBER((int)attributes), NULL) == OK)
-                mvadd_wch(y, x, &character);
-        }
+    if (terminal.garbled) {
+        clearok(curscr, TRUE);
+        refresh(); /* of ncurses' own window, which stays blank */
+        painter_forget();
     }
-    refresh();
+    terminal.garbled = false;
+    terminal.frame_due = INFINITY;
+    painter_show(canvas, terminal.ascii);
+}
+
+void terminal_show_soon(void) {
+    terminal.frame_due = fmin(terminal.frame_due, clock_seconds() + SOON_SECONDS);
+}
+
+void terminal_use_theme(const Theme *theme) {
+    painter_use_theme(theme);
+    terminal_repair();
+}
+
+void terminal_capture_mouse(bool captured) {
+    if (captured != terminal.mouse)
+        send_raw(captured ? MOUSE_ON : MOUSE_OFF);
+    terminal.mouse = captured;
 }
 
 void terminal_repair(void) {
-    clearok(curscr, TRUE);
+    terminal.garbled = true;
 }
 
 static void follow_size(void) {
@@ -134,13 +137,13 @@ static void follow_size(void) {
 
 void terminal_leave(void) {
     endwin();
-    send_raw(PASTE_OFF);
+    send_raw(terminal.mouse ? PASTE_OFF MOUSE_OFF : PASTE_OFF);
 }
 
 void terminal_return(void) {
     reset_prog_mode();
     follow_size();
-    send_raw(PASTE_ON);
+    send_raw(terminal.mouse ? PASTE_ON MOUSE_ON : PASTE_ON);
 }
 
 void terminal_suspend(void) {
@@ -151,14 +154,16 @@ void terminal_suspend(void) {
 
 TerminalState terminal_wait(struct pollfd other, bool busy) {
     struct pollfd watches[] = {{terminal_input_file(), POLLIN, 0}, other};
-    SignalKind signal = signals_poll(watches, COUNT_OF(watches), busy);
+    SignalKind signal =
+        signals_poll(watches, COUNT_OF(watches), busy ? 0 : terminal.frame_due - clock_seconds());
     if (signal == SIGNAL_END || watches[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         return TERMINAL_GONE;
     if (signal == SIGNAL_RESIZE)
         follow_size();
-    return signal == SIGNAL_RESIZE ? TERMINAL_RESIZED
-           : signal == SIGNAL_STOP ? TERMINAL_SUSPENDING
-                                   : TERMINAL_FINE;
+    return signal == SIGNAL_RESIZE                 ? TERMINAL_RESIZED
+           : signal == SIGNAL_STOP                 ? TERMINAL_SUSPENDING
+           : clock_seconds() >= terminal.frame_due ? TERMINAL_FRAME_DUE
+                                                   : TERMINAL_FINE;
 }
 
 /* OSC 52 takes base64. */

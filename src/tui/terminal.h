@@ -1,7 +1,7 @@
 /* The terminal, through ncurses. There is one a process. */
 #pragma once
 
-#include "coalex/canvas.h"
+#include "coalex/theme.h"
 
 #include <poll.h>
 
@@ -24,6 +24,7 @@ enum {
     INPUT_BACK_TAB,
     INPUT_PASTE_BEGIN,
     INPUT_PASTE_END,
+    INPUT_CLICK, /* on terminal_clicked; the wheel gives INPUT_UP and INPUT_DOWN */
 };
 
 #define CONTROL(letter) ((letter)&0x1F)
@@ -31,6 +32,7 @@ enum {
 typedef enum {
     TERMINAL_FINE,
     TERMINAL_RESIZED,
+    TERMINAL_FRAME_DUE,  /* after terminal_show_soon */
     TERMINAL_SUSPENDING, /* call terminal_suspend */
     TERMINAL_GONE,       /* or a signal asked coalex to end */
 } TerminalState;
@@ -42,6 +44,11 @@ int terminal_close(void);
 /* A blank canvas of the terminal's size, for canvas_free. */
 Canvas terminal_canvas(void);
 void terminal_show(Canvas canvas);
+/* Ends a wait in a moment, unless a frame is shown before then. */
+void terminal_show_soon(void);
+void terminal_use_theme(const Theme *theme);
+/* While the mouse is captured, the terminal cannot select text with it. */
+void terminal_capture_mouse(bool captured);
 /* The next terminal_show paints everything. */
 void terminal_repair(void);
 /* Hands the terminal to another program, and takes it back. */
@@ -56,5 +63,7 @@ void terminal_copy(const char *text);
 TerminalState terminal_wait(struct pollfd other, bool busy);
 /* INPUT_NONE if no key is waiting. */
 int terminal_key(void);
+/* What lay under the last INPUT_CLICK. */
+Target terminal_clicked(void);
 /* Teaches ncurses the usual sequences, whatever TERM says. */
 void terminal_define_keys(void);

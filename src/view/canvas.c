@@ -5,28 +5,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Each colour has a contrast of 3:1 or more on both black and white. */
-const RoleStyle role_styles[ROLE_COUNT] = {
-    [ROLE_TEXT] = {-1, -1, "#1c1c1c", false, false},
-    [ROLE_DIM] = {243, -1, "#767676", false, false},
-    [ROLE_STRONG] = {-1, -1, "#1c1c1c", true, false},
-    [ROLE_KEY] = {32, 6, "#0087d7", true, false},
-    [ROLE_SELECTED] = {-1, -1, "#1c1c1c", true, true},
-    [ROLE_USED] = {26, 4, "#005fd7", false, false},
-    [ROLE_USED_ODD] = {32, 6, "#0087d7", false, false},
-    [ROLE_WASTED] = {166, 3, "#d75f00", false, false},
-    [ROLE_REUSED] = {30, 2, "#008787", false, false},
-    [ROLE_CURSOR] = {163, 5, "#d700af", true, false},
-    [ROLE_MEASURED] = {28, 2, "#008700", true, false},
-    [ROLE_PREDICTED] = {98, 5, "#875fd7", false, false},
-    [ROLE_ERROR] = {160, 1, "#d70000", true, false},
-    [ROLE_HEAT] = {160, 1, "#d70000", false, true},
-    {166, 1, "#d75f00", false, true},
-    {136, 3, "#af8700", false, true},
-    {64, 2, "#5f8700", false, true},
-    {30, 6, "#008787", false, true},
-};
-
 Canvas canvas_new(int width, int height) {
     Canvas canvas = {calloc((size_t)MAX(width * height, 1), sizeof(Cell)), width, height, width};
     if (!canvas.cells)
@@ -65,7 +43,8 @@ static bool holds(Canvas canvas, int x, int y) {
 }
 
 Cell canvas_cell(Canvas canvas, int x, int y) {
-    return holds(canvas, x, y) ? canvas.cells[y * canvas.pitch + x] : (Cell){' ', ROLE_TEXT};
+    return holds(canvas, x, y) ? canvas.cells[y * canvas.pitch + x]
+                               : (Cell){.glyph = ' ', .role = ROLE_TEXT};
 }
 
 static int row_length(Canvas canvas, int y) {
@@ -83,7 +62,13 @@ Canvas canvas_trimmed(Canvas canvas) {
 
 void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph) {
     if (holds(canvas, x, y))
-        canvas.cells[y * canvas.pitch + x] = (Cell){glyph, role};
+        canvas.cells[y * canvas.pitch + x] = (Cell){.glyph = glyph, .role = role};
+}
+
+void canvas_mark(Canvas canvas, int x, int y, int count, Target target) {
+    for (int i = x; i < x + count; i++)
+        if (holds(canvas, i, y))
+            canvas.cells[y * canvas.pitch + i].target = target;
 }
 
 void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count) {

@@ -4,6 +4,8 @@
 #include "parts.h"
 
 void draw_header(Canvas canvas, const Screen *screen);
+/* The whole screen, for the back of a lecture hall. */
+void draw_presenter(Canvas canvas, const Screen *screen);
 void draw_code(Canvas canvas, const Report *report);
 /* An error, a notice, a prompt's hint or the verdict, at the bottom of the canvas. One that needs
  * more than its usual rows covers what is above. With none, there is no verdict. */

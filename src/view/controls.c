@@ -74,5 +74,12 @@ void draw_controls(Canvas canvas, const Setting *setting, int selected) {
         if (spot.row >= canvas.height)
             canvas_put(canvas, canvas.width - 1, canvas.height - 1, ROLE_DIM, L'»');
         draw_control(canvas, spot, setting, controls.ids[i], terse, controls.ids[i] == selected);
+        canvas_mark(canvas, spot.x, spot.row, control_width(setting, controls.ids[i], terse),
+                    (Target){TARGET_CONTROL, controls.ids[i]});
     }
+}
+
+int draw_lone_control(Canvas canvas, const Setting *setting, int control) {
+    draw_control(canvas, (Spot){0, 0}, setting, control, false, true);
+    return control_width(setting, control, false);
 }

@@ -63,9 +63,9 @@ static Line line_at(const Grid *grid, int index) {
 static Cell unused_cell(const Line *line, int first, int end) {
     for (int byte = first; byte < end; byte++)
         if (line->reused[byte])
-            return (Cell){L'▒', ROLE_REUSED};
-    return line->sectors >> first / SECTOR_BYTES & 1 ? (Cell){L'░', ROLE_WASTED}
-                                                     : (Cell){L'·', ROLE_DIM};
+            return (Cell){.glyph = L'▒', .role = ROLE_REUSED};
+    return line->sectors >> first / SECTOR_BYTES & 1 ? (Cell){.glyph = L'░', .role = ROLE_WASTED}
+                                                     : (Cell){.glyph = L'·', .role = ROLE_DIM};
 }
 
 static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
@@ -84,11 +84,12 @@ static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
     int width = grid->report->request.width;
     bool odd = width >= bytes && line->lanes[lowest] % 2 == 1;
     Role role = cursor ? ROLE_CURSOR : odd ? ROLE_USED_ODD : ROLE_USED;
+    Target lane = {TARGET_LANE, line->lanes[lowest]};
     if (used == bytes)
-        return (Cell){shared ? L'▓' : L'█', role};
+        return (Cell){shared ? L'▓' : L'█', role, lane};
     grid->has_partial = true;
     int middle = first + bytes / 2;
-    return (Cell){highest < middle ? L'▌' : lowest >= middle ? L'▐' : L'■', role};
+    return (Cell){highest < middle ? L'▌' : lowest >= middle ? L'▐' : L'■', role, lane};
 }
 
 static int column_of(Span span, int byte) {
@@ -104,6 +105,7 @@ static void draw_strip(Canvas canvas, int x, int y, Grid *grid, const Line *line
     for (int byte = span.first; byte < span.end; byte += span.cell_bytes) {
         Cell cell = cell_at(grid, line, byte, span.cell_bytes);
         canvas_put(canvas, x + column_of(span, byte), y, cell.role, cell.glyph);
+        canvas_mark(canvas, x + column_of(span, byte), y, 1, cell.target);
     }
     for (int byte = span.first; byte <= span.end && span.dividers; byte += SECTOR_BYTES)
         canvas_put(canvas, x + column_of(span, byte) - 1, y, ROLE_DIM, L'│');
@@ -124,6 +126,7 @@ static void draw_lane_labels(Canvas canvas, int y, const Grid *grid, const Line 
             continue;
         Word label = lane_label(grid, line, byte);
         canvas_print(canvas, x, y, ROLE_TEXT, "%s", label.text);
+        canvas_mark(canvas, x, y, text_width(label.text), (Target){TARGET_LANE, line->lanes[byte]});
         free_from = x + MAX((int)strlen(label.text) + 1, width < 3 * span.cell_bytes ? 4 : 3);
     }
     for (int byte = span.first; byte < span.end; byte += width) {
@@ -282,6 +285,7 @@ static int draw_columns(Canvas canvas, Grid *grid) {
         bool cursor = memchr(line.cursor, true, sizeof line.cursor);
         canvas_print(canvas, x + 1, y, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
                      cursor ? grid->lane : first_lane(&line));
+        canvas_mark(canvas, x + 1, y, 2, (Target){TARGET_LANE, first_lane(&line)});
         if (follows_gap(grid, index))
             canvas_put(canvas, x + 3, y, ROLE_DIM, L'≈');
         draw_strip(canvas, x + 4, y, grid, &line, span);

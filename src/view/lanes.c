@@ -46,6 +46,7 @@ void draw_lanes(Canvas canvas, const Screen *screen) {
                      : active             ? ROLE_TEXT
                                           : ROLE_DIM,
                      "%s", lane_address(report, lane).text);
+        canvas_mark(body, x, y, width, (Target){TARGET_LANE, lane});
     }
 }
 

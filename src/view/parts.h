@@ -15,6 +15,8 @@ Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name);
 void draw_cursor_line(Canvas canvas, const Report *report, int lane);
 
 void draw_controls(Canvas canvas, const Setting *setting, int selected);
+/* As the selected one. Returns the column after it. */
+int draw_lone_control(Canvas canvas, const Setting *setting, int control);
 int controls_rows(const Setting *setting, int width);
 
 void draw_problem(Canvas canvas, const char *title, const Error *problem);
@@ -54,4 +56,6 @@ void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role);
 void draw_upright_bar(Canvas canvas, double share, Role role);
 /* Digits three rows tall. Returns the column after them. */
 int draw_large_number(Canvas canvas, int x, Role role, const char *number);
+/* Digits as large as fit the canvas. Returns the column after them. */
+int draw_huge_number(Canvas canvas, Role role, const char *number);
 Word thread_name(const Report *report, int lane);

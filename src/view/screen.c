@@ -91,6 +91,10 @@ static Canvas take_bottom_rows(Canvas *rest, int rows) {
 }
 
 void view_screen(Canvas canvas, const Screen *screen) {
+    if (screen->presenter && !screen->list && screen->pane == PANE_RECENT) {
+        draw_presenter(canvas, screen);
+        return;
+    }
     const Report *report = screen->report;
     bool roomy = canvas.height >= 20, airy = canvas.height >= 34;
     bool wide = canvas.width > GRID_WIDTH + SIDE_WIDTH - 4;

@@ -2,6 +2,11 @@
 #include "parts.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* In dots. At scale 1 a dot is half a cell, which is about square. */
+enum { DIGIT_WIDTH = 3, DIGIT_HEIGHT = 5, USUAL_DIGITS = 4 };
 
 void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role) {
     int halves = share > 0 ? (int)fmax(1, round(2 * width * fmin(share, 1))) : 0;
@@ -17,22 +22,45 @@ void draw_upright_bar(Canvas canvas, double share, Role role) {
                       canvas.width);
 }
 
-int draw_large_number(Canvas canvas, int x, Role role, const char *number) {
-    static const wchar_t *const font[] = {
-        L"█▀█▄█ ▀▀█▀▀██ ██▀▀█▀▀▀▀██▀██▀█",
-        L"█ █ █ █▀▀▀▀█▀▀█▀▀██▀█  ██▀█▀▀█",
-        L"▀▀▀▀▀▀▀▀▀▀▀▀  ▀▀▀▀▀▀▀  ▀▀▀▀▀▀▀",
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+static bool has_dot(char character, int column, int row) {
+    static const char *const font[DIGIT_HEIGHT] = {
+        "### # ####### ################", //
+        "# ###   #  ## ##  #    ## ## #", //
+        "# # # ###############  #######", //
+        "# # # #    #  #  ## #  ## #  #", //
+        "############  #######  #######", //
     };
+    if (!is_digit(character))
+        return row == DIGIT_HEIGHT - 1;
+    return row < DIGIT_HEIGHT && font[row][DIGIT_WIDTH * (character - '0') + column] == '#';
+}
+
+static int draw_number(Canvas canvas, int x, Role role, const char *number, int scale) {
     for (; *number; number++) {
-        if (*number < '0' || *number > '9') {
-            canvas_put(canvas, x, 2, role, L'▀');
-            x += 2;
-            continue;
+        int width = scale * (is_digit(*number) ? DIGIT_WIDTH : 1);
+        for (int y = 0; 2 * y < DIGIT_HEIGHT * scale; y++) {
+            for (int column = 0; column < width; column++) {
+                bool upper = has_dot(*number, column / scale, 2 * y / scale);
+                bool lower = has_dot(*number, column / scale, (2 * y + 1) / scale);
+                canvas_put(canvas, x + column, y, role, L" ▀▄█"[upper + 2 * lower]);
+            }
         }
-        for (int y = 0; y < COUNT_OF(font); y++)
-            for (int column = 0; column < 3; column++)
-                canvas_put(canvas, x + column, y, role, font[y][3 * (*number - '0') + column]);
-        x += 4;
+        x += width + scale;
     }
     return x;
+}
+
+int draw_large_number(Canvas canvas, int x, Role role, const char *number) {
+    return draw_number(canvas, x, role, number, 1);
+}
+
+/* A short number is no larger than a usual one, so the size holds while a key is held. */
+int draw_huge_number(Canvas canvas, Role role, const char *number) {
+    int dots = (DIGIT_WIDTH + 1) * MAX((int)strlen(number), USUAL_DIGITS);
+    int scale = MAX(MIN(canvas.width / dots, 2 * canvas.height / DIGIT_HEIGHT), 1);
+    return draw_number(canvas, 0, role, number, scale);
 }

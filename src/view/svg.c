@@ -1,5 +1,5 @@
 /* A canvas as SVG. Blocks and rules become shapes, so that they join whatever the font. */
-#include "coalex/canvas.h"
+#include "coalex/theme.h"
 
 enum { CELL_WIDTH = 10, CELL_HEIGHT = 20, MARGIN = 12, BASELINE = 15 };
 
@@ -14,6 +14,11 @@ static const Shape shapes[] = {
     {L'▀', 0, 0, 1, 0.5, 1},    {L'▄', 0, 0.5, 1, 0.5, 1},  {L'■', 0.2, 0.3, 0.6, 0.4, 1},
     {L'─', 0, 0.5, 1, 0.05, 1}, {L'│', 0.45, 0, 0.1, 1, 1},
 };
+
+/* The page is white, so the terminal's own colour is a near black. */
+static Word fill_of(const RoleStyle *style) {
+    return word_format("#%06x", style->colour == OWN_COLOUR ? 0x1c1c1c : colour_rgb(style->colour));
+}
 
 static const Shape *shape_of(wchar_t glyph) {
     for (int i = 0; i < COUNT_OF(shapes); i++)
@@ -33,14 +38,15 @@ static void write_shape(FILE *out, const Shape *shape, int x, int y, int cells,
 }
 
 /* Each character gets its own x, so columns line up in any font. */
-static void write_text(FILE *out, Canvas canvas, int x, int y, int cells) {
-    const RoleStyle *style = &role_styles[canvas_cell(canvas, x, y).role];
+static void write_text(FILE *out, Canvas canvas, const Theme *theme, int x, int y, int cells) {
+    const RoleStyle *style = &theme->styles[canvas_cell(canvas, x, y).role];
     fputs("<text x=\"", out);
     for (int i = x; i < x + cells; i++)
         if (canvas_cell(canvas, i, y).glyph)
             fprintf(out, "%s%d", i > x ? " " : "", i * CELL_WIDTH);
     fprintf(out, "\" y=\"%d\" fill=\"%s\"%s>", y * CELL_HEIGHT + BASELINE,
-            style->reverse ? "#fff" : style->rgb, style->bold ? " font-weight=\"bold\"" : "");
+            style->reverse ? "#fff" : fill_of(style).text,
+            style->bold ? " font-weight=\"bold\"" : "");
     for (int i = x; i < x + cells; i++) {
         wchar_t glyph = canvas_cell(canvas, i, y).glyph;
         if (glyph)
@@ -63,23 +69,24 @@ static int run_length(Canvas canvas, int x, int y) {
     return length;
 }
 
-static void write_row(FILE *out, Canvas canvas, int y) {
+static void write_row(FILE *out, Canvas canvas, const Theme *theme, int y) {
     for (int x = 0, length = 0; x < canvas.width; x += length) {
-        const RoleStyle *style = &role_styles[canvas_cell(canvas, x, y).role];
+        const RoleStyle *style = &theme->styles[canvas_cell(canvas, x, y).role];
         for (length = 1;
              canvas_cell(canvas, x + length, y).role == canvas_cell(canvas, x, y).role &&
              x + length < canvas.width;)
             length++;
         if (style->reverse)
-            write_shape(out, shape_of(L'█'), x, y, length, style->rgb);
+            write_shape(out, shape_of(L'█'), x, y, length, fill_of(style).text);
     }
     for (int x = 0, length = 0; x < canvas.width; x += length) {
         Cell cell = canvas_cell(canvas, x, y);
         length = cell.glyph == ' ' ? 1 : run_length(canvas, x, y);
         if (shape_of(cell.glyph))
-            write_shape(out, shape_of(cell.glyph), x, y, length, role_styles[cell.role].rgb);
+            write_shape(out, shape_of(cell.glyph), x, y, length,
+                        fill_of(&theme->styles[cell.role]).text);
         else if (cell.glyph != ' ')
-            write_text(out, canvas, x, y, length);
+            write_text(out, canvas, theme, x, y, length);
     }
 }
 
@@ -94,7 +101,8 @@ void canvas_write_svg(FILE *out, Canvas canvas) {
         "<g transform=\"translate(%d %d)\" font-size=\"16.6\" shape-rendering=\"crispEdges\" "
         "font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" xml:space=\"preserve\">\n",
         width, height, width, height, MARGIN, MARGIN);
+    Theme theme = theme_default();
     for (int y = 0; y < canvas.height; y++)
-        write_row(out, canvas, y);
+        write_row(out, canvas, &theme, y);
     fputs("</g>\n</svg>\n", out);
 }

@@ -11,7 +11,7 @@ typedef struct {
     Overlay overlay;
     const char *varies[2];
     const GenerationInfo *generation;
-    bool cursor, worst, waiting, no_gpu, ascii;
+    bool cursor, worst, waiting, no_gpu, ascii, presenter;
 } Scene;
 
 static const Scene scenes[] = {
@@ -39,6 +39,8 @@ static const Scene scenes[] = {
     {"partitions", 80, 24, "warp-order", "PER_WARP=1", .pane = PANE_PARTITIONS,
      .generation = &generations[GENERATION_1_2]},
     {"fixes", 80, 24, "offset-bytes", "SATURATE=1", .pane = PANE_FIXES},
+    {"presenter", 80, 24, .changes = "stride=2", .presenter = true},
+    {"presenter-large", 132, 43, .changes = "stride=3", .presenter = true},
     {"small", 40, 12, .changes = "stride=2"},
     {"large", 132, 43, .changes = "stride=2 offset=1", .varies = {"stride=1,2,3,4,8,16,32"}},
     {"large-pattern", 200, 50, "transpose", "", .pane = PANE_RECENT},
@@ -117,6 +119,7 @@ static void stage(const Scene *scene, Check *check) {
                            .lane = scene->cursor ? 5 : NONE,
                            .pane = scene->pane,
                            .overlay = scene->overlay,
+                           .presenter = scene->presenter,
                            .keys = "Up/Down change  v view  ? help  q quit"});
     fix_trial_free(trial);
     sweep_free(sweep);

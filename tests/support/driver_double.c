@@ -6,6 +6,7 @@
  *   DOUBLE_FREE_MIB     their free memory (80000)
  *   DOUBLE_HANG_BLOCK   a launch with blocks of this many threads never ends
  *   DOUBLE_FAULT_BLOCK  a launch with blocks of this many threads faults, which spoils the context
+ *   DOUBLE_LAUNCH_LOG   a file that grows by a byte with each launch
  */
 #include "gpu/driver.h"
 
@@ -39,6 +40,15 @@ static long switch_value(const char *name, long otherwise) {
 
 static CUresult context_state(void) {
     return gpu.faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+}
+
+static void log_launch(void) {
+    const char *path = getenv("DOUBLE_LAUNCH_LOG");
+    FILE *log = path ? fopen(path, "ae") : NULL;
+    if (!log)
+        return;
+    fputc('.', log);
+    fclose(log);
 }
 
 static size_t total_bytes(void) {
@@ -187,6 +197,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     long threads = (long)block_x * block_y * block_z;
     if (blocks == 0 || grid_y > 65535 || grid_z > 65535 || threads == 0 || threads > 1024)
         return CUDA_ERROR_INVALID_VALUE;
+    log_launch();
     gpu.queued_us += LAUNCH_US + blocks * (double)threads * THREAD_US;
     gpu.hung |= threads == switch_value("DOUBLE_HANG_BLOCK", 0);
     gpu.faulted |= threads == switch_value("DOUBLE_FAULT_BLOCK", 0);

@@ -6,7 +6,8 @@ if(measures)
   add_dependencies(terminal_session driver_double)
 endif()
 
-foreach(name IN ITEMS keys measuring missing prompts files lifetime options reports why)
+foreach(name IN ITEMS appearance kinds economy
+                      keys measuring missing prompts files lifetime options reports why)
   coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
   set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)
 endforeach()

@@ -60,16 +60,17 @@ static void without_utf8_only_ascii_is_sent(void **state) {
 }
 
 static void a_signal_restores_the_terminal(void **state) {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGABRT};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGSEGV};
     Session *session = *state;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     for (int i = 0; i < COUNT_OF(signals); i++) {
-        start(session, NULL);
+        start(session, WORDS("--mouse"));
         assert_false(pty_is_restored(session->pty));
         kill(pty_pid(session->pty), signals[i]);
         assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS),
                          STATUS_SIGNALLED + signals[i]);
         assert_true(pty_is_restored(session->pty));
+        assert_contains(pty_raw(session->pty).text, "\033[?1000l"); /* the mouse is let go */
     }
 }
 

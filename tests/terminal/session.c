@@ -18,10 +18,12 @@ bool build_can_measure(void) {
 /* Without use_double, a real driver is shown no GPU. */
 int session_set_up(void **state) {
     static Session session;
-    static Phrase temporary_files;
+    static Phrase temporary_files, config_files;
     session = (Session){.folder = scratch_make()};
     temporary_files = phrase_format("TMPDIR=%s", session.folder.text);
     change_environment(&session, temporary_files.text);
+    config_files = phrase_format("XDG_CONFIG_HOME=%s", session.folder.text);
+    change_environment(&session, config_files.text);
     change_environment(&session, "CUDA_VISIBLE_DEVICES=");
     change_environment(&session, "LC_ALL=C.UTF-8");
     *state = &session;

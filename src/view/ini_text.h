@@ -1,0 +1,11 @@
+/* INI files as people save them, through inih. */
+#pragma once
+
+#include "coalex/text.h"
+
+typedef bool IniTaker(void *context, const char *name, const char *value, Error *error);
+
+/* Gives each entry to `take`, whatever its section. The first failure names `origin` and the line.
+ */
+bool ini_text_read(const char *text, const char *origin, IniTaker *take, void *context,
+                   Error *error);

@@ -1,0 +1,69 @@
+/* The presenter layout: the selected knob, the grid, the figure in huge digits, and the verdict. */
+#include "chrome.h"
+
+#include <sys/param.h>
+
+enum {
+    GRID_ROWS = 11,
+    TALL_GRID_ROWS = 19,
+    TALL_ROWS = 40,
+    ROOMY_ROWS = 18,
+    DIGIT_ROWS = 3,
+    UNIT_WIDTH = 11
+};
+
+typedef struct {
+    double gbps; /* 0 if there is none to show */
+    Role role;
+    const char *source;
+} Figure;
+
+static Figure figure_on_show(const Screen *screen) {
+    const Report *report = screen->report;
+    if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
+        return (Figure){0};
+    if (report->state == MEASURE_TIMED)
+        return (Figure){timing_gbps(&report->timing), ROLE_MEASURED, ""};
+    if (report->prediction)
+        return (Figure){report_predicted_gbps(report), ROLE_PREDICTED, "predicted"};
+    if (screen->recent_count > 0 && screen->recent[0].summary.measured)
+        return (Figure){timing_gbps(&screen->recent[0].summary.timing), ROLE_DIM, "stale"};
+    return (Figure){0};
+}
+
+/* The usual heading stays above the digits, since it says where the figure comes from. */
+static void draw_figure(Canvas canvas, const Screen *screen) {
+    Figure figure = figure_on_show(screen);
+    bool has_digits = figure.gbps > 0 && canvas.height > DIGIT_ROWS;
+    draw_bandwidth(canvas_take_rows(&canvas, has_digits ? 1 : MIN(canvas.height, 4)), screen);
+    if (!has_digits)
+        return;
+    Canvas digits = canvas_part(canvas, 1, 0, canvas.width - 1 - UNIT_WIDTH, canvas.height);
+    int x = 1 + draw_huge_number(digits, figure.role, word_figure(figure.gbps).text);
+    int bottom = MAX(canvas_trimmed(digits).height - 1, 1);
+    canvas_print(canvas, x, bottom - 1, figure.role, "%s", figure.source);
+    canvas_print(canvas, x, bottom, ROLE_STRONG, "GB/s");
+}
+
+static void draw_top_line(Canvas canvas, const Screen *screen) {
+    static const char way_out[] = "T layout  q quit";
+    if (screen->prompt) {
+        draw_footer(canvas, screen);
+        return;
+    }
+    int x = draw_lone_control(canvas, &screen->report->setting, screen->control);
+    if (x + text_width(way_out) + 2 <= canvas.width)
+        canvas_print_right(canvas, canvas.width - 1, 0, ROLE_DIM, way_out);
+}
+
+void draw_presenter(Canvas canvas, const Screen *screen) {
+    int verdict_rows = canvas.height >= ROOMY_ROWS ? 2 : 0;
+    int grid_rows = canvas.height >= TALL_ROWS ? TALL_GRID_ROWS : GRID_ROWS;
+    draw_top_line(canvas_take_rows(&canvas, 1), screen);
+    Canvas body = canvas_part(canvas, 0, 0, canvas.width, canvas.height - verdict_rows);
+    grid_rows = MIN(grid_rows, MAX(body.height - 1 - DIGIT_ROWS, body.height / 2));
+    draw_grid(canvas_take_rows(&body, grid_rows), screen->report, "Warp", screen->lane,
+              screen->overlay);
+    draw_figure(body, screen);
+    draw_message(canvas, screen, verdict_rows);
+}

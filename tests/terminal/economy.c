@@ -1,0 +1,123 @@
+/* What the explorer spends: bytes on the link, launches on the GPU, and CPU time. */
+#include "session.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* That nothing happens can only be seen by watching for a while. */
+#define QUIET_SECONDS 0.5
+
+enum { FIRST_FRAME_BYTES = 5000, KNOB_CHANGE_BYTES = 2500 };
+
+static void use_logging_double(Session *session) {
+    use_double(session);
+    change_environment(session, "DOUBLE_LAUNCH_LOG=launches");
+}
+
+static off_t launches(const Session *session) {
+    struct stat log;
+    assert_int_equal(stat(scratch_path(&session->folder, "launches").text, &log), 0);
+    return log.st_size;
+}
+
+static off_t launches_once_idle(Session *session) {
+    off_t before = 0;
+    do {
+        before = launches(session);
+        pty_await_quiet(session->pty, QUIET_SECONDS);
+    } while (launches(session) != before);
+    return before;
+}
+
+static int64_t cpu_nanoseconds(const Session *session) {
+    clockid_t clock = 0;
+    struct timespec used;
+    assert_int_equal(clock_getcpuclockid(pty_pid(session->pty), &clock), 0);
+    assert_int_equal(clock_gettime(clock, &used), 0);
+    return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+}
+
+static void start_settled(Session *session) {
+    use_logging_double(session);
+    start(session, NULL);
+    expect(session, "Measured ");
+    launches_once_idle(session);
+}
+
+static void the_first_frame_suits_a_slow_link(void **state) {
+    Session *session = *state;
+    start(session, WORDS("--stride", "2"));
+    assert_in_range(strstr(pty_raw(session->pty).text, " quit") - pty_raw(session->pty).text, 1,
+                    FIRST_FRAME_BYTES);
+}
+
+static void a_knob_change_suits_a_slow_link(void **state) {
+    Session *session = *state;
+    start_settled(session);
+    for (const char *const *keys = WORDS("o+", "+", "c+", "i-"); *keys; keys++) {
+        size_t before = pty_raw(session->pty).length;
+        press(session, *keys, "Measuring");
+        expect(session, "Measured ");
+        launches_once_idle(session);
+        assert_in_range(pty_raw(session->pty).length - before, 1, KNOB_CHANGE_BYTES);
+    }
+}
+
+/* Neighbouring kernels compile for a while after the start, so stillness may take a few looks. */
+static void an_idle_explorer_sends_nothing_and_uses_no_cpu(void **state) {
+    Session *session = *state;
+    start_settled(session);
+    bool still = false;
+    for (int look = 0; !still && look * QUIET_SECONDS < PATIENCE_SECONDS; look++) {
+        size_t bytes = pty_raw(session->pty).length;
+        int64_t cpu = cpu_nanoseconds(session);
+        pty_await_quiet(session->pty, 2 * QUIET_SECONDS);
+        still = pty_raw(session->pty).length == bytes && cpu_nanoseconds(session) == cpu;
+    }
+    assert_true(still);
+}
+
+static void a_resize_never_measures_again(void **state) {
+    Session *session = *state;
+    start_settled(session);
+    off_t before = launches(session);
+    pty_resize(session->pty, 140, 44);
+    expect(session, "DRAM, in theory");
+    assert_int_equal(launches_once_idle(session), before);
+}
+
+/* Without a shell that controls jobs, the kernel would ignore the stop. */
+static void control_z_restores_the_terminal_and_rests_the_gpu(void **state) {
+    Session *session = *state;
+    use_logging_double(session);
+    Program shell = session_program(
+        session, WORDS("-c", "set -m; \"$COALEX\"; echo At the shell; read -r line; fg"));
+    shell.program = "bash";
+    session->pty = pty_start(shell, 80, 24);
+    expect(session, "Measured ");
+    press(session, "SoS", "by stride");
+    press(session, "\032", "At the shell");
+    assert_true(pty_is_restored(session->pty));
+    pty_await_quiet(session->pty, QUIET_SECONDS);
+    off_t before = launches(session);
+    pty_await_quiet(session->pty, QUIET_SECONDS);
+    assert_int_equal(launches(session), before);
+    press(session, PTY_ENTER, "q quit");
+    assert_false(pty_is_restored(session->pty));
+    press(session, "+", "[o offset 1]");
+    expect(session, "Measured ");
+    assert_true(launches(session) > before);
+    quit(session);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SESSION_TEST(the_first_frame_suits_a_slow_link),
+        SESSION_TEST(a_knob_change_suits_a_slow_link),
+        SESSION_TEST(an_idle_explorer_sends_nothing_and_uses_no_cpu),
+        SESSION_TEST(a_resize_never_measures_again),
+        SESSION_TEST(control_z_restores_the_terminal_and_rests_the_gpu),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
