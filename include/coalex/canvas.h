@@ -12,7 +12,7 @@ typedef enum {
     ROLE_KEY,
     ROLE_SELECTED,
     ROLE_USED,
-    ROLE_USED_ODD, /* every other lane, so that neighbours stand apart */
+    ROLE_USED_ODD, /* every other element, so that neighbours stand apart */
     ROLE_WASTED,
     ROLE_REUSED,
     ROLE_CURSOR,

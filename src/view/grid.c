@@ -82,7 +82,8 @@ static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
     if (used == 0)
         return unused_cell(line, first, first + bytes);
     int width = grid->report->request.width;
-    bool odd = width >= bytes && line->lanes[lowest] % 2 == 1;
+    /* By place and not by lane, so that a shift leaves most cells as they are. */
+    bool odd = width >= bytes && lowest / width % 2 == 1;
     Role role = cursor ? ROLE_CURSOR : odd ? ROLE_USED_ODD : ROLE_USED;
     Target lane = {TARGET_LANE, line->lanes[lowest]};
     if (used == bytes)

@@ -65,7 +65,7 @@ static double difference(const Matrix deficiency, int one, int other) {
                  hypot(a.channel[1] - b.channel[1], a.channel[2] - b.channel[2]));
 }
 
-static Theme parsed(const char *text) {
+static Theme theme_of(const char *text) {
     Theme theme;
     Error error;
     expect_success(theme_parse(text, "t.ini", &theme, &error), &error);
@@ -75,7 +75,7 @@ static Theme parsed(const char *text) {
 static void every_colour_stands_out_from_the_background(void **state) {
     (void)state;
     for (const EmbeddedFile *file = embedded_themes; file->path; file++) {
-        Theme theme = parsed(file->text);
+        Theme theme = theme_of(file->text);
         bool light = strcmp(file->path, "light.ini") == 0;
         for (int role = 0; role < ROLE_COUNT; role++) {
             int colour = theme.styles[role].colour;
@@ -95,7 +95,7 @@ static void assert_apart(int one, int other) {
 static void colour_blind_eyes_tell_used_wasted_and_cursor_apart(void **state) {
     (void)state;
     static const Role lanes[] = {ROLE_USED, ROLE_USED_ODD, ROLE_WASTED};
-    Theme theme = parsed(embedded_themes[0].text);
+    Theme theme = theme_of(embedded_themes[0].text);
     assert_string_equal(embedded_themes[0].path, "colour-blind.ini");
     assert_apart(theme.styles[ROLE_USED].colour, theme.styles[ROLE_WASTED].colour);
     assert_apart(theme.styles[ROLE_USED_ODD].colour, theme.styles[ROLE_WASTED].colour);
@@ -112,7 +112,7 @@ static void an_untidy_file_reads_like_a_clean_one(void **state) {
     snprintf(text, sizeof text,
              "\uFEFF # %0500d\r\n[colours]\r\n  Used = 34 green\r\n\twasted\t= 9 bold ; %0500d", 0,
              0);
-    Theme theme = parsed(text);
+    Theme theme = theme_of(text);
     assert_int_equal(theme.styles[ROLE_USED].colour, 34);
     assert_int_equal(theme.styles[ROLE_USED].basic_colour, 2);
     assert_int_equal(theme.styles[ROLE_WASTED].colour, 9);

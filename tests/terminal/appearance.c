@@ -95,8 +95,8 @@ static void the_mouse_picks_and_steps_on_request(void **state) {
     assert_contains(sent(session), MOUSE_ON);
     click(session, "offset 0");
     expect(session, "[o offset 0]");
-    click(session, "17");
-    expect(session, "lane 17, thread 17: byte 68");
+    click(session, "18");
+    expect(session, "lane 18, thread 18: byte 72");
     press(session, "\033[<64;1;1M\033[<64;1;1M", "[o offset 2]");
     press(session, "\033[Maqq", "[o offset 1]"); /* the old form, whose place spells "quit" */
     press(session, "K", "The mouse is off");

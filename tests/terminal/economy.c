@@ -48,8 +48,9 @@ static void start_settled(Session *session) {
 static void the_first_frame_suits_a_slow_link(void **state) {
     Session *session = *state;
     start(session, WORDS("--stride", "2"));
-    assert_in_range(strstr(pty_raw(session->pty).text, " quit") - pty_raw(session->pty).text, 1,
-                    FIRST_FRAME_BYTES);
+    const char *sent = pty_raw(session->pty).text, *end = strstr(sent, "quit");
+    assert_non_null(end);
+    assert_in_range(end - sent, 1, FIRST_FRAME_BYTES);
 }
 
 static void a_knob_change_suits_a_slow_link(void **state) {
@@ -106,6 +107,7 @@ static void control_z_restores_the_terminal_and_rests_the_gpu(void **state) {
     press(session, PTY_ENTER, "q quit");
     assert_false(pty_is_restored(session->pty));
     press(session, "+", "[o offset 1]");
+    expect(session, "Measuring");
     expect(session, "Measured ");
     assert_true(launches(session) > before);
     quit(session);
