@@ -128,6 +128,8 @@ file(RELATIVE_PATH data_from_binary ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 target_compile_definitions(coalex_view PRIVATE DATA_FROM_BINARY="${data_from_binary}")
 install(FILES ${theme_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/coalex/themes)
 
+add_subdirectory(src/package)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -15,7 +15,12 @@ typedef struct {
     int device;
     Hardware hardware; /* to size the knobs for, until a GPU answers */
     ReportOptions report;
+    const Lesson *lesson; /* to walk through, or NULL */
 } TuiOptions;
+
+/* Row `index` of the table of keys, or false past the last. A heading has no keys, and a row that
+ * its neighbour describes has no help. */
+bool tui_action_help(int index, const char **keys, const char **help);
 
 /* Whether standard output is a terminal that can show it. */
 bool tui_possible(void);

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "template.h"
 
 #include "coalex/embedded.h"
 
@@ -15,6 +16,9 @@ const Command commands[] = {
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
     {"fix", "[KNOBS | PATTERN]", "measure and rank the fixes", FOR_FIX, command_fix},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
+    {"tour", "[LESSON]", "walk through a lesson in the explorer", FOR_TOUR, command_explore},
+    {"record", "FILE [KNOBS | PATTERN | LESSON]", "save measurements, for --replay", FOR_RECORD,
+     command_record},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
     {"calibrate", "", "measure this GPU's profile for predictions", FOR_CALIBRATE,
      command_calibrate},
@@ -46,7 +50,10 @@ void write_error(const Options *options, const char *context, const Error *error
         return;
     }
     char name[256];
-    text_clean_line(name, sizeof name, options->pattern_name ? options->pattern_name : "knobs");
+    text_clean_line(name, sizeof name,
+                    options->pattern_name  ? options->pattern_name
+                    : options->lesson_name ? options->lesson_name
+                                           : "knobs");
     fprintf(stderr, "%s:%d:%d: %s\n  %s\n  %*s^\n", strcmp(name, "-") == 0 ? "stdin" : name,
             error->place.line, error->place.column, error->message, error->source_line,
             error->caret, "");
@@ -61,7 +68,7 @@ static bool run(Options *options, int argc, char **argv, Error *error) {
         puts("coalex " COALEX_VERSION);
     else if (!options_load_setting(options, error) || !options->command->run(options, error))
         return false;
-    return options->command->bit == FOR_EXPLORE || (fflush(stdout) == 0 && !ferror(stdout)) ||
+    return options->command->bit & FOR_SCREENS || (fflush(stdout) == 0 && !ferror(stdout)) ||
            error_work(error, "cannot write the output: %s", strerror(errno));
 }
 
@@ -69,11 +76,15 @@ int main(int argc, char **argv) {
     Options options = {.ascii = !text_use_utf8()};
     if (argc == 3 && strcmp(argv[1], GPU_PROCESS_ARGUMENT) == 0)
         return gpu_process_main(argv[2]);
+    if (argc == 4 && strcmp(argv[1], TEMPLATE_ARGUMENT) == 0)
+        return template_fill(argv[2], argv[3]) ? EXIT_DONE : EXIT_WORK_FAILED;
     Error error = {0};
     bool done = run(&options, argc, argv, &error);
     if (!done)
         write_error(&options, NULL, &error);
     pattern_free(options.pattern);
+    lesson_free(options.lesson);
+    recording_free(options.recording);
     if (options.signal) { /* so that a shell sees why */
         signal(options.signal, SIG_DFL);
         raise(options.signal);

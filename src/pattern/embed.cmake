@@ -1,6 +1,6 @@
 # Writes the files under ROOT into OUTPUT, as the C table TABLE that coalex/embedded.h declares.
-file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json" "${ROOT}/*.warp"
-     "${ROOT}/*.ini")
+file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.cuh" "${ROOT}/*.json"
+     "${ROOT}/*.ini" "${ROOT}/*.lesson" "${ROOT}/*.warp")
 list(SORT paths)
 set(arrays "")
 set(rows "")

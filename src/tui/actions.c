@@ -187,6 +187,12 @@ static const Action actions[] = {
     {"", NULL, compare, 0, {'P'}, {0}},
     {"S", "sweep; a 2nd knob: heat map", explorer_sweep, 0, {'S'}, {0}},
     {NULL, "Find out why", NULL, 0, {0}, {0}},
+    {"Space B",
+     "tour: reveal or next; back",
+     tour_advance,
+     1,
+     {' ', INPUT_ENTER},
+     {'B', INPUT_BACKSPACE}},
     {"X", "try the fixes", fixes_try, 0, {'X'}, {0}},
     {"G", "older GPUs' rules", cycle_generation, 0, {'G'}, {0}},
     {"C", "hardware counters on, off", toggle_counters, 0, {'C'}, {0}},
@@ -206,6 +212,14 @@ static const Action actions[] = {
     {"? q", "help, quit", help_open, 0, {'?'}, {0}},
     {"", NULL, quit, 0, {'q'}, {0}},
 };
+
+bool tui_action_help(int index, const char **keys, const char **help) {
+    if (index >= COUNT_OF(actions))
+        return false;
+    *keys = actions[index].label;
+    *help = actions[index].help;
+    return true;
+}
 
 static bool select_by_key(Explorer *explorer, int key) {
     for (int control = 0; control < MAX_CONTROLS; control++) {

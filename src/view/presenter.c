@@ -20,10 +20,12 @@ typedef struct {
 
 static Figure figure_on_show(const Screen *screen) {
     const Report *report = screen->report;
-    if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
+    bool hidden = screen->tour && screen->tour->hides_figure;
+    if (hidden || report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
         return (Figure){0};
     if (report->state == MEASURE_TIMED)
-        return (Figure){timing_gbps(&report->timing), ROLE_MEASURED, ""};
+        return (Figure){timing_gbps(&report->timing), ROLE_MEASURED,
+                        report->timing.recorded ? "recorded" : ""};
     if (report->prediction)
         return (Figure){report_predicted_gbps(report), ROLE_PREDICTED, "predicted"};
     if (screen->recent_count > 0 && screen->recent[0].summary.measured)
@@ -35,7 +37,8 @@ static Figure figure_on_show(const Screen *screen) {
 static void draw_figure(Canvas canvas, const Screen *screen) {
     Figure figure = figure_on_show(screen);
     bool has_digits = figure.gbps > 0 && canvas.height > DIGIT_ROWS;
-    draw_bandwidth(canvas_take_rows(&canvas, has_digits ? 1 : MIN(canvas.height, 4)), screen);
+    draw_bandwidth(canvas_take_rows(&canvas, has_digits ? 1 : MIN(canvas.height, 1 + DIGIT_ROWS)),
+                   screen);
     if (!has_digits)
         return;
     Canvas digits = canvas_part(canvas, 1, 0, canvas.width - 1 - UNIT_WIDTH, canvas.height);
@@ -46,7 +49,7 @@ static void draw_figure(Canvas canvas, const Screen *screen) {
 }
 
 static void draw_top_line(Canvas canvas, const Screen *screen) {
-    static const char way_out[] = "T layout  q quit";
+    const char *way_out = screen->tour ? "Space go on  T layout  q quit" : "T layout  q quit";
     if (screen->prompt) {
         draw_footer(canvas, screen);
         return;
@@ -57,7 +60,7 @@ static void draw_top_line(Canvas canvas, const Screen *screen) {
 }
 
 void draw_presenter(Canvas canvas, const Screen *screen) {
-    int verdict_rows = canvas.height >= ROOMY_ROWS ? 2 : 0;
+    int verdict_rows = canvas.height >= ROOMY_ROWS ? 2 + (screen->tour != NULL) : 0;
     int grid_rows = canvas.height >= TALL_ROWS ? TALL_GRID_ROWS : GRID_ROWS;
     draw_top_line(canvas_take_rows(&canvas, 1), screen);
     Canvas body = canvas_part(canvas, 0, 0, canvas.width, canvas.height - verdict_rows);
@@ -65,5 +68,5 @@ void draw_presenter(Canvas canvas, const Screen *screen) {
     draw_grid(canvas_take_rows(&body, grid_rows), screen->report, "Warp", screen->lane,
               screen->overlay);
     draw_figure(body, screen);
-    draw_message(canvas, screen, verdict_rows);
+    draw_message(canvas, screen, MAX(verdict_rows, screen->tour != NULL));
 }
