@@ -49,6 +49,14 @@ pattern's params.
 *NO_COLOR*
 	Turns colour off.
 
+# FILES
+
+_$XDG_CONFIG_HOME/coalex/config.ini_
+	Sets *theme*, *ascii*, *mouse* and *presenter*. It is never written.
+
+_$XDG_CONFIG_HOME/coalex/themes/_
+	Your own themes. The shipped ones are in _share/coalex/themes_.
+
 # EXIT STATUS
 
 0 when done, 1 when the work failed (no GPU, a failed check), 2 for bad input.
