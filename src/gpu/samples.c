@@ -25,7 +25,7 @@ double timing_uncertainty(double noise, int launches) {
 }
 
 bool timing_is_disturbed(const Timing *timing) {
-    return timing->stalls >= 2 || 4 * timing->stalls > timing->launches;
+    return timing->out_of_turn || timing->stalls >= 2 || 4 * timing->stalls > timing->launches;
 }
 
 static int compare_times(const void *a, const void *b) {

@@ -7,7 +7,7 @@ if(measures)
 endif()
 
 foreach(name IN ITEMS appearance kinds economy
-                      keys measuring missing prompts files lifetime options reports why)
+                      keys measuring missing prompts files lifetime options reports why sharing)
   coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
   set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)
 endforeach()

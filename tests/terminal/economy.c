@@ -2,7 +2,6 @@
 #include "session.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 /* That nothing happens can only be seen by watching for a while. */
@@ -12,17 +11,21 @@ enum { FIRST_FRAME_BYTES = 5000, KNOB_CHANGE_BYTES = 2500 };
 
 static void use_logging_double(Session *session) {
     use_double(session);
-    change_environment(session, "DOUBLE_LAUNCH_LOG=launches");
+    scratch_write(&session->folder, "work", "");
+    change_environment(session, "DOUBLE_LOG=work");
 }
 
-static off_t launches(const Session *session) {
-    struct stat log;
-    assert_int_equal(stat(scratch_path(&session->folder, "launches").text, &log), 0);
-    return log.st_size;
+static int launches(const Session *session) {
+    char *log = scratch_read(&session->folder, "work");
+    int count = 0;
+    for (const char *at = log; at && (at = strstr(at, "queue")); at++)
+        count++;
+    free(log);
+    return count;
 }
 
-static off_t launches_once_idle(Session *session) {
-    off_t before = 0;
+static int launches_once_idle(Session *session) {
+    int before = 0;
     do {
         before = launches(session);
         pty_await_quiet(session->pty, QUIET_SECONDS);
@@ -82,7 +85,8 @@ static void an_idle_explorer_sends_nothing_and_uses_no_cpu(void **state) {
 static void a_resize_never_measures_again(void **state) {
     Session *session = *state;
     start_settled(session);
-    off_t before = launches(session);
+    int before = launches(session);
+    assert_true(before > 0);
     pty_resize(session->pty, 140, 44);
     expect(session, "DRAM, in theory");
     assert_int_equal(launches_once_idle(session), before);
@@ -101,7 +105,7 @@ static void control_z_restores_the_terminal_and_rests_the_gpu(void **state) {
     press(session, "\032", "At the shell");
     assert_true(pty_is_restored(session->pty));
     pty_await_quiet(session->pty, QUIET_SECONDS);
-    off_t before = launches(session);
+    int before = launches(session);
     pty_await_quiet(session->pty, QUIET_SECONDS);
     assert_int_equal(launches(session), before);
     press(session, PTY_ENTER, "q quit");
