@@ -67,6 +67,7 @@ bool command_explore(Options *options, Error *error) {
         return error_work(error, "the tour needs a terminal");
     Gpu *gpu = gpu_start(options->gpu);
     TuiOptions tui = {.ascii = options->ascii,
+                      .appearance = options->appearance,
                       .device = options->gpu.device,
                       .hardware = options->hardware,
                       .report = options->report,

@@ -63,9 +63,9 @@ static Line line_at(const Grid *grid, int index) {
 static Cell unused_cell(const Line *line, int first, int end) {
     for (int byte = first; byte < end; byte++)
         if (line->reused[byte])
-            return (Cell){L'▒', ROLE_REUSED};
-    return line->sectors >> first / SECTOR_BYTES & 1 ? (Cell){L'░', ROLE_WASTED}
-                                                     : (Cell){L'·', ROLE_DIM};
+            return (Cell){.glyph = L'▒', .role = ROLE_REUSED};
+    return line->sectors >> first / SECTOR_BYTES & 1 ? (Cell){.glyph = L'░', .role = ROLE_WASTED}
+                                                     : (Cell){.glyph = L'·', .role = ROLE_DIM};
 }
 
 static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
@@ -82,13 +82,15 @@ static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
     if (used == 0)
         return unused_cell(line, first, first + bytes);
     int width = grid->report->request.width;
-    bool odd = width >= bytes && line->lanes[lowest] % 2 == 1;
+    /* By place and not by lane, so that a shift leaves most cells as they are. */
+    bool odd = width >= bytes && lowest / width % 2 == 1;
     Role role = cursor ? ROLE_CURSOR : odd ? ROLE_USED_ODD : ROLE_USED;
+    Target lane = {TARGET_LANE, line->lanes[lowest]};
     if (used == bytes)
-        return (Cell){shared ? L'▓' : L'█', role};
+        return (Cell){shared ? L'▓' : L'█', role, lane};
     grid->has_partial = true;
     int middle = first + bytes / 2;
-    return (Cell){highest < middle ? L'▌' : lowest >= middle ? L'▐' : L'■', role};
+    return (Cell){highest < middle ? L'▌' : lowest >= middle ? L'▐' : L'■', role, lane};
 }
 
 static int column_of(Span span, int byte) {
@@ -104,6 +106,7 @@ static void draw_strip(Canvas canvas, int x, int y, Grid *grid, const Line *line
     for (int byte = span.first; byte < span.end; byte += span.cell_bytes) {
         Cell cell = cell_at(grid, line, byte, span.cell_bytes);
         canvas_put(canvas, x + column_of(span, byte), y, cell.role, cell.glyph);
+        canvas_mark(canvas, x + column_of(span, byte), y, 1, cell.target);
     }
     for (int byte = span.first; byte <= span.end && span.dividers; byte += SECTOR_BYTES)
         canvas_put(canvas, x + column_of(span, byte) - 1, y, ROLE_DIM, L'│');
@@ -124,6 +127,7 @@ static void draw_lane_labels(Canvas canvas, int y, const Grid *grid, const Line 
             continue;
         Word label = lane_label(grid, line, byte);
         canvas_print(canvas, x, y, ROLE_TEXT, "%s", label.text);
+        canvas_mark(canvas, x, y, text_width(label.text), (Target){TARGET_LANE, line->lanes[byte]});
         free_from = x + MAX((int)strlen(label.text) + 1, width < 3 * span.cell_bytes ? 4 : 3);
     }
     for (int byte = span.first; byte < span.end; byte += width) {
@@ -245,7 +249,7 @@ static void draw_close_up(Canvas canvas, Grid *grid) {
 static void draw_rows(Canvas canvas, Grid *grid, Span span) {
     int lines = grid->report->cost.lines;
     bool has_groups = report_generation(grid->report) != GENERATION_7;
-    bool labelled = (has_groups ? 3 : 2) * lines < canvas.height;
+    bool labelled = (has_groups ? 4 : 2) * lines < canvas.height;
     draw_sector_names(canvas_take_rows(&canvas, 1), span, labelled ? "" : "lane");
     bool zooms = labelled && !has_groups && span.cell_bytes == 2 &&
                  canvas.height >= 2 * lines + 3 &&
@@ -253,7 +257,7 @@ static void draw_rows(Canvas canvas, Grid *grid, Span span) {
     /* A lone line gets the next one below it, so that nothing moves when the warp spills over. */
     bool shows_next = lines == 1 && !zooms && canvas.height >= 2 * (1 + TALLEST_STRIP);
     int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP)
-               : has_groups && 2 * lines <= canvas.height ? 2
+               : has_groups && 3 * lines <= canvas.height ? 3
                                                           : 1;
     for (int index = 0; index < lines; index++)
         draw_line(canvas_take_rows(&canvas, rows), grid, index, span, labelled);
@@ -282,6 +286,7 @@ static int draw_columns(Canvas canvas, Grid *grid) {
         bool cursor = memchr(line.cursor, true, sizeof line.cursor);
         canvas_print(canvas, x + 1, y, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
                      cursor ? grid->lane : first_lane(&line));
+        canvas_mark(canvas, x + 1, y, 2, (Target){TARGET_LANE, first_lane(&line)});
         if (follows_gap(grid, index))
             canvas_put(canvas, x + 3, y, ROLE_DIM, L'≈');
         draw_strip(canvas, x + 4, y, grid, &line, span);
