@@ -2,6 +2,7 @@
 #include "film.h"
 
 #include "coalex/clock.h"
+#include "coalex/theme.h"
 #include "support/pty.h"
 
 #include <limits.h>
@@ -50,9 +51,9 @@ static bool play(Pty *pty, const Shot *shot) {
 }
 
 /* Roles that look the same on the terminal look the same in SVG, so any match will do. */
-static Role role_of(PtyCell cell) {
+static Role role_of(const Theme *theme, PtyCell cell) {
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        const RoleStyle *style = &role_styles[role];
+        const RoleStyle *style = &theme->styles[role];
         if (style->colour == cell.colour && style->bold == cell.bold &&
             style->reverse == cell.reverse)
             return role;
@@ -63,12 +64,13 @@ static Role role_of(PtyCell cell) {
 /* A blank keeps the role to its left, so that a phrase becomes one element and the file is small.
  */
 static void capture_row(const Pty *pty, Canvas canvas, int y) {
+    Theme theme = theme_default();
     Role role = ROLE_TEXT;
     for (int x = 0; x < canvas.width; x++) {
         PtyCell cell = pty_cell(pty, x, y);
-        if (cell.glyph != ' ' || cell.reverse || role_styles[role].reverse)
-            role = role_of(cell);
-        canvas.cells[y * canvas.pitch + x] = (Cell){cell.glyph, role};
+        if (cell.glyph != ' ' || cell.reverse || theme.styles[role].reverse)
+            role = role_of(&theme, cell);
+        canvas_put(canvas, x, y, role, cell.glyph);
     }
 }
 
