@@ -39,11 +39,12 @@ static bool want(Job *job, const Setting *setting, Error *error) {
     if (!setting_check(setting, recording_hardware(job->recording)->arch, &(Error){0}))
         return true;
     if (job->count == job->room) {
-        job->room = 2 * job->room + 1024;
-        Setting *grown = reallocarray(job->settings, (size_t)job->room, sizeof *grown);
+        int room = 2 * job->room + 1024;
+        Setting *grown = reallocarray(job->settings, (size_t)room, sizeof *grown);
         if (!grown)
             return error_no_memory(error);
         job->settings = grown;
+        job->room = room;
     }
     job->settings[job->count++] = *setting;
     return true;

@@ -50,9 +50,10 @@ static bool count_expected(Trial *trial, Error *error) {
 
 /* False if interrupted first. */
 static bool await_event(Gpu *gpu, GpuEvent *event) {
-    while (!interruption() && !gpu_next_event(gpu, event))
-        wait_for_gpu(gpu, false);
-    return !interruption();
+    for (; !interruption(); wait_for_gpu(gpu, false))
+        if (gpu_next_event(gpu, event))
+            return true;
+    return false;
 }
 
 /* Returns whether the trial is over. */

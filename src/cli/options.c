@@ -136,14 +136,17 @@ Flag flag_at(int index) {
     return flags[index - KNOB_COUNT];
 }
 
+static const char *command_words(const Command *command) {
+    return *command->name ? command->name : "the explorer";
+}
+
 static bool refuse_for_command(const Options *options, const Flag *flag, Error *error) {
     Phrase names = {0};
     for (const Command *command = commands; command->name; command++)
-        if (command->bit & flag->commands && *command->name)
-            phrase_append(&names, "%s%s", *names.text ? ", " : "", command->name);
+        if (command->bit & flag->commands)
+            phrase_append(&names, "%s%s", *names.text ? ", " : "", command_words(command));
     return error_input(error, "--%s does not apply to %s; it is for %s", flag->name,
-                       *options->command->name ? options->command->name : "the explorer",
-                       names.text);
+                       command_words(options->command), names.text);
 }
 
 static bool take_flag(Options *options, int index, const char *value, Error *error) {

@@ -9,6 +9,7 @@
 #define WIDEST_DRAM_SPAN (4 * GIB)
 #define L1_SPAN (32 * KIB)
 #define LARGEST_L1_SPAN (128 * KIB)
+#define HOT_LINES_CYCLE (8 * MIB)
 #define SHORTEST_LAUNCH_NS 250e3
 #define LONGEST_LAUNCH_NS 700e3
 
@@ -45,6 +46,10 @@ static Geometry geometry_of(const int64_t *knob) {
     return shape;
 }
 
+static bool reaches_l2(const int64_t *knob) {
+    return knob[KNOB_OP] != KNOB_READ || cache_modes[knob[KNOB_CACHE]].bypasses_l1;
+}
+
 /* A rough time for one block, as its share of the whole GPU. Within a factor of 3 is enough. */
 static double block_nanoseconds(const int64_t *knob, const Geometry *shape, const Hardware *gpu,
                                 bool in_dram, double repeats) {
@@ -60,7 +65,7 @@ static double block_nanoseconds(const int64_t *knob, const Geometry *shape, cons
     double scheduling = fmax(80, (in_dram ? 600 : 40 * repeats) / resident) / gpu->multiprocessors;
     double l1 = sides * accesses * pieces * fmax(lines, shape->lanes * width / LINE_BYTES) /
                 (1.7 * gpu->multiprocessors);
-    bool passes_l1 = writes || cache_modes[knob[KNOB_CACHE]].bypasses_l1;
+    bool passes_l1 = reaches_l2(knob);
     double l2_bytes = accesses * SECTOR_BYTES * sectors * (passes_l1 ? pieces : 1);
     bool from_l1 = !passes_l1 && (repeats > 1 || shape->pitch == 0 || knob[KNOB_MAP] == MAP_CHUNK);
     double l2 = from_l1 ? 0 : sides * l2_bytes / ((writes ? 1 : 1.5) * gpu->peak_gbps);
@@ -146,6 +151,9 @@ Sizing knobs_sizing(const Knobs *knobs, const Hardware *gpu) {
         sizing.blocks = (int64_t)groups;
         add_passes(&sizing, knob, &shape, groups * group_ns);
     }
+    /* So few lines load L2's slices unevenly, by the luck of their addresses: try many. */
+    if (sizing.repeats > 1 && reaches_l2(knob))
+        sizing.cycle_bytes = HOT_LINES_CYCLE;
     sizing.blocks *= (int64_t)group;
     sizing.home = home_of(sides * span * shape.density * (double)sizing.shifts, gpu);
     return sizing;

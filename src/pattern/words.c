@@ -33,6 +33,7 @@ void phrase_append(Phrase *phrase, const char *format, ...) {
 Word word_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     int unit = 0;
+    bytes = round(bytes);
     for (; bytes >= 1023.5 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1024;
     return word_format("%.*g %s", bytes >= 999.5 ? 4 : 3, bytes, units[unit]);

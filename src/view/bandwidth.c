@@ -43,8 +43,10 @@ static Phrase comparison_line(const Screen *screen) {
     const Timing *timing = &screen->report->timing;
     if (screen->pinned && screen->pinned->state == MEASURE_TIMED && !screen->tour)
         return comparison_phrase(timing_compare(timing, &screen->pinned->timing), "the pin");
-    if (screen->recent_count > 0 && screen->recent[0].summary.measured)
-        return comparison_phrase(timing_compare(timing, previous_timing(screen)), "the last run");
+    if (screen->recent_count > 0 && screen->recent[0].summary.measured) {
+        Comparison comparison = timing_compare(timing, previous_timing(screen));
+        return comparison_phrase(comparison, comparison.measurable ? "the last run" : "before");
+    }
     return phrase_format("median of %s", timing->launches == 1
                                              ? "1 launch"
                                              : word_format("%d launches", timing->launches).text);

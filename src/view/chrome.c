@@ -7,9 +7,11 @@ void draw_header(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
     const char *gpu = report->hardware.name;
     int x = canvas_print(canvas, 1, 0, ROLE_KEY, "coalex") + 2, end = canvas.width - 1;
+    const char *source = report->state == MEASURE_UNRECORDED ? "PREDICTED" : "RECORDED";
     if (report->options.recording)
-        end = canvas_print_right(canvas, end, 0, ROLE_WASTED,
-                                 screen->no_gpu ? "NO GPU: RECORDED" : "RECORDED");
+        end =
+            canvas_print_right(canvas, end, 0, ROLE_WASTED,
+                               word_format("%s%s", screen->no_gpu ? "NO GPU: " : "", source).text);
     else if (screen->no_gpu)
         end = canvas_print_right(canvas, end, 0, ROLE_WASTED, "NO GPU");
     else if (*gpu)

@@ -5,7 +5,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MARGIN = 8, TALLEST_STRIP = 3, CLOSE_UP_BYTES = 64, LARGEST_PLAIN_ADDRESS = 999999 };
+enum {
+    MARGIN = 8,
+    TALLEST_STRIP = 3,
+    CLOSE_UP_BYTES = 64,
+    COLUMN_LABEL_WIDTH = 4,
+    LARGEST_PLAIN_ADDRESS = 999999
+};
 
 /* Who uses each byte of one line. */
 typedef struct {
@@ -20,7 +26,7 @@ typedef struct {
     Overlay overlay;
     Reuse reuse;
     Transactions moved;
-    bool has_partial, has_gap; /* among what has been drawn */
+    bool has_partial, has_gap, has_numbers; /* among what has been drawn */
 } Grid;
 
 /* A stretch of a line, and its scale. */
@@ -271,26 +277,39 @@ static void draw_rows(Canvas canvas, Grid *grid, Span span) {
         draw_close_up(canvas_part(canvas, 0, 1, canvas.width, MIN(canvas.height - 1, rows)), grid);
 }
 
-/* Many lines stand in columns, each under the number of its first lane. Returns the scale. */
+static void draw_column_label(Canvas canvas, Grid *grid, const Line *line, int index) {
+    bool cursor = memchr(line->cursor, true, sizeof line->cursor);
+    canvas_print(canvas, 1, 0, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
+                 cursor ? grid->lane : first_lane(line));
+    canvas_mark(canvas, 1, 0, 2, (Target){TARGET_LANE, first_lane(line)});
+    if (follows_gap(grid, index))
+        canvas_put(canvas, 3, 0, ROLE_DIM, L'≈');
+    grid->has_numbers = true;
+}
+
+/* Many lines stand in columns, each behind the number of its first lane if that fits. Returns the
+ * scale. */
 static int draw_columns(Canvas canvas, Grid *grid) {
     int lines = grid->report->cost.lines;
-    int columns = howmany(lines, canvas.height), rows = howmany(lines, columns);
-    int width = canvas.width / columns;
+    int most_columns = MAX(canvas.width / (1 + SECTORS_IN_LINE), 1);
+    int columns = MIN(howmany(lines, canvas.height), most_columns);
+    int rows = MIN(howmany(lines, columns), canvas.height), width = canvas.width / columns;
+    int shown = lines <= rows * columns ? lines : rows * columns - 1;
+    int margin = width >= COLUMN_LABEL_WIDTH + SECTORS_IN_LINE ? COLUMN_LABEL_WIDTH : 1;
     Span span = {0, LINE_BYTES, 1, false};
-    while (span.cell_bytes < SECTOR_BYTES && span_width(span) + 4 > width)
+    while (span.cell_bytes < SECTOR_BYTES && margin + span_width(span) > width)
         span.cell_bytes *= 2;
-    span.dividers = span_width(span) + 9 <= width;
-    for (int index = 0; index < lines; index++) {
+    span.dividers = margin + span_width(span) + SECTORS_IN_LINE + 1 <= width;
+    for (int index = 0; index < shown; index++) {
         Line line = line_at(grid, index);
-        int x = index / rows * width, y = index % rows;
-        bool cursor = memchr(line.cursor, true, sizeof line.cursor);
-        canvas_print(canvas, x + 1, y, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
-                     cursor ? grid->lane : first_lane(&line));
-        canvas_mark(canvas, x + 1, y, 2, (Target){TARGET_LANE, first_lane(&line)});
-        if (follows_gap(grid, index))
-            canvas_put(canvas, x + 3, y, ROLE_DIM, L'≈');
-        draw_strip(canvas, x + 4, y, grid, &line, span);
+        Canvas place = canvas_part(canvas, index / rows * width, index % rows, width, 1);
+        if (margin == COLUMN_LABEL_WIDTH)
+            draw_column_label(place, grid, &line, index);
+        draw_strip(place, margin, 0, grid, &line, span);
     }
+    if (shown < lines)
+        canvas_print(canvas, shown / rows * width + 1, shown % rows, ROLE_TEXT, "+%d",
+                     lines - shown);
     return span.cell_bytes;
 }
 
@@ -318,7 +337,7 @@ static void draw_legend(Canvas canvas, const Grid *grid, int cell_bytes, bool in
     x = draw_key(canvas, x, ROLE_DIM, "", word_format("cell = %d B", cell_bytes).text);
     if (grid->has_gap)
         x = draw_key(canvas, x, ROLE_DIM, "≈", "gap");
-    if (in_columns)
+    if (grid->has_numbers)
         draw_key(canvas, x, ROLE_DIM, "", "n = first lane");
 }
 
@@ -328,6 +347,7 @@ void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, 
                  overlay,
                  report_reuse(report, overlay),
                  report_transactions(report, report_generation(report)),
+                 false,
                  false,
                  false};
     Canvas legend = draw_grid_title(canvas, report, name);

@@ -52,7 +52,7 @@ static int grid_height(int rows, int wanted_below) {
 /* Until the first change, the place of the recent results says why nothing is live. */
 static void draw_recent_or_problem(Canvas canvas, const Screen *screen) {
     if (screen->no_gpu && screen->recent_count == 0 && !screen->tour)
-        draw_problem(canvas, "Nothing is measured", screen->no_gpu);
+        draw_problem(canvas, "Nothing is measured here", screen->no_gpu);
     else
         draw_recent(canvas, screen);
 }

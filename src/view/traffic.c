@@ -15,7 +15,7 @@ static void draw_side(Canvas canvas, const char *name, const double *bytes, doub
         int y = 1 + (int)level;
         if (isnan(bytes[level]))
             continue;
-        double ratio = bytes[level] / bytes[LEVEL_LANES];
+        double ratio = round(bytes[level]) / bytes[LEVEL_LANES];
         canvas_print_right(canvas, 9, y, ROLE_TEXT, word_bytes(bytes[level]).text);
         if (level > LEVEL_LANES && isfinite(ratio))
             canvas_print_right(canvas, FIGURES_WIDTH - 1, y, ratio > 1.08 ? ROLE_WASTED : ROLE_DIM,

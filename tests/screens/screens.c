@@ -42,6 +42,7 @@ static const Scene scenes[] = {
     {"presenter", 80, 24, .changes = "stride=2", .presenter = true},
     {"presenter-large", 132, 43, .changes = "stride=3", .presenter = true},
     {"small", 40, 12, .changes = "stride=2"},
+    {"small-scattered", 40, 12, .changes = "stride=777"},
     {"large", 132, 43, .changes = "stride=2 offset=1", .varies = {"stride=1,2,3,4,8,16,32"}},
     {"large-pattern", 200, 50, "transpose", "", .pane = PANE_RECENT},
 };

@@ -217,12 +217,26 @@ static void ranges_prove_launches_of_whole_warps_safe(void **state) {
     }
 }
 
+static void only_hot_lines_of_l2_move_between_launches(void **state) {
+    (void)state;
+    Knobs reading = knobs_initial();
+    reading.value[KNOB_FOOTPRINT] = HOME_L1;
+    Knobs bypassing = reading, writing = reading;
+    bypassing.value[KNOB_CACHE] = CACHE_CG;
+    writing.value[KNOB_OP] = KNOB_WRITE;
+    assert_int_equal(knobs_sizing(&reading, &nominal_hardware).cycle_bytes, 0);
+    assert_true(knobs_sizing(&bypassing, &nominal_hardware).cycle_bytes > MIB);
+    assert_true(knobs_sizing(&writing, &nominal_hardware).cycle_bytes > MIB);
+    assert_int_equal(knobs_sizing(&writing, &nominal_hardware).home, HOME_L1);
+}
+
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_model_matches_brute_force),
         cmocka_unit_test(orderly_mappings_deal_each_item_once),
         cmocka_unit_test(ranges_prove_launches_of_whole_warps_safe),
+        cmocka_unit_test(only_hot_lines_of_l2_move_between_launches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
