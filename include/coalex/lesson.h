@@ -31,8 +31,8 @@ typedef struct {
     char text[2 * STEP_TEXT_BYTES];
 } StepText;
 
-/* Fills figures into the text's {blanks}. One that is not known yet reads "...".
- * `baseline` may be NULL. */
+/* Fills figures into the text's {blanks}. One that is not known yet reads "...", and one
+ * that rests on a prediction says so. `baseline` may be NULL. */
 StepText lesson_fill(const char *text, const Report *report, const Report *baseline);
-/* The first blank that the step cannot fill, or NULL. */
-const char *lesson_bad_blank(const char *text, bool has_baseline, Phrase *valid);
+/* The first blank that the step cannot fill, or NULL. `fault` says why. */
+const char *lesson_bad_blank(const char *text, bool has_baseline, bool in_question, Phrase *fault);

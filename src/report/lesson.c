@@ -47,11 +47,11 @@ static bool append_text(const Reader *reader, char *text, size_t size, const cha
 }
 
 static bool append_prose(const Reader *reader, char *text, const char *more) {
-    Phrase valid;
-    const char *bad = lesson_bad_blank(more, current_step(reader)->has_baseline, &valid);
+    const Step *step = current_step(reader);
+    Phrase fault;
+    const char *bad = lesson_bad_blank(more, step->has_baseline, text == step->question, &fault);
     if (bad)
-        return error_at(reader->error, place_of(reader, bad),
-                        "this step has no such figure; the figures are %s", valid.text);
+        return error_at(reader->error, place_of(reader, bad), "%s", fault.text);
     return append_text(reader, text, STEP_TEXT_BYTES, more);
 }
 
@@ -194,6 +194,7 @@ static bool read_lesson(Reader *reader, const char *text) {
     bool read = true;
     for (char *line = NULL; read && (line = strsep(&rest, "\n")); reader->line_number++)
         read = read_line(reader, line);
+    reader->line = NULL; /* it pointed into `rest` */
     if (!read || !finish_step(reader))
         return error_quote(reader->error, text);
     return reader->lesson->step_count > 0 || error_input(reader->error, "the lesson has no step");

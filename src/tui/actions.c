@@ -114,6 +114,17 @@ static void toggle_counters(Explorer *explorer, int unused) {
                     on ? "Counters are on; the traffic view (v) shows them." : "Counters are off.");
 }
 
+/* A tour's question quotes the pin, so it stays until the answer is out. */
+static void pin(Explorer *explorer, int unused) {
+    Screen screen = {0};
+    TourPanel panel = {0};
+    tour_describe(explorer, &screen, &panel);
+    if (panel.hides_figure)
+        explorer_notify(explorer, "Guess first: Space reveals the figure, and then p pins it.");
+    else
+        explorer_pin(explorer, unused);
+}
+
 static void compare(Explorer *explorer, int unused) {
     (void)unused;
     if (explorer->pinned)
@@ -184,7 +195,7 @@ static const Action actions[] = {
     {"", NULL, show_first, 0, {'0', INPUT_HOME}, {0}},
     {"O", "overlay nearby requests", cycle_overlay, 0, {'O'}, {0}},
     {"v V", "next view", cycle_pane, 1, {'v'}, {'V'}},
-    {"p P", "pin, show both grids", explorer_pin, 0, {'p'}, {0}},
+    {"p P", "pin, show both grids", pin, 0, {'p'}, {0}},
     {"", NULL, compare, 0, {'P'}, {0}},
     {"S", "sweep; a 2nd knob: heat map", explorer_sweep, 0, {'S'}, {0}},
     {NULL, "Find out why", NULL, 0, {0}, {0}},

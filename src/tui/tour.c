@@ -5,12 +5,22 @@ static const Step *current_step(const Tour *tour) {
     return &tour->lesson->steps[tour->step];
 }
 
+static bool shows_setting(const Explorer *explorer) {
+    return setting_equal(&explorer->report->setting, &current_step(&explorer->tour)->setting);
+}
+
+/* NULL if the step has none, or the user has pinned something else. */
+static const Report *pinned_baseline(const Explorer *explorer) {
+    const Step *step = current_step(&explorer->tour);
+    const Report *pinned = explorer->pinned;
+    return step->has_baseline && pinned && setting_equal(&pinned->setting, &step->baseline) ? pinned
+                                                                                            : NULL;
+}
+
 static bool is_on_step(const Explorer *explorer) {
     const Step *step = current_step(&explorer->tour);
-    return setting_equal(&explorer->report->setting, &step->setting) &&
-           explorer->options.report.generation == step->generation &&
-           (!step->has_baseline ||
-            (explorer->pinned && setting_equal(&explorer->pinned->setting, &step->baseline)));
+    return shows_setting(explorer) && explorer->options.report.generation == step->generation &&
+           (!step->has_baseline || pinned_baseline(explorer));
 }
 
 /* The control in which the step differs from its baseline is the one to play with. */
@@ -45,6 +55,17 @@ void tour_go_to(Explorer *explorer, int step) {
     explorer->pane = tour->revealed ? (PaneId)current_step(tour)->view : PANE_RECENT;
 }
 
+static void finish(Explorer *explorer) {
+    explorer->tour.lesson = NULL;
+    explorer->options.report.generation = explorer->report->options.generation = NULL;
+    if (explorer->pinned)
+        explorer->pinned->options.generation = NULL;
+    explorer->pane = PANE_RECENT;
+    explorer_notify(
+        explorer,
+        "That was the last step. Every key is yours; g opens a gallery of real questions.");
+}
+
 void tour_advance(Explorer *explorer, int direction) {
     Tour *tour = &explorer->tour;
     if (!tour->lesson)
@@ -60,10 +81,7 @@ void tour_advance(Explorer *explorer, int direction) {
     } else if (tour->step + 1 < tour->lesson->step_count) {
         tour_go_to(explorer, tour->step + 1);
     } else {
-        tour->lesson = NULL;
-        explorer_notify(
-            explorer,
-            "That was the last step. Every key is yours; g opens a gallery of real questions.");
+        finish(explorer);
     }
 }
 
@@ -74,14 +92,13 @@ void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel) {
     if (!tour->lesson || screen->list)
         return;
     const Step *step = current_step(tour);
-    bool on_step = is_on_step(explorer);
     panel->title =
         phrase_format("%d/%d  %s", tour->step + 1, tour->lesson->step_count, step->title);
-    panel->text = lesson_fill(!on_step         ? ""
-                              : tour->revealed ? step->explanation
-                                               : step->question,
-                              explorer->report, explorer->pinned);
-    panel->hides_figure = on_step && !tour->revealed;
+    panel->hides_figure = !tour->revealed && shows_setting(explorer);
+    const char *text = panel->hides_figure    ? step->question
+                       : is_on_step(explorer) ? step->explanation
+                                              : "";
+    panel->text = lesson_fill(text, explorer->report, pinned_baseline(explorer));
     screen->tour = panel;
     if (!screen->trial)
         screen->keys =

@@ -59,9 +59,15 @@ static void draw_top_line(Canvas canvas, const Screen *screen) {
         canvas_print_right(canvas, canvas.width - 1, 0, ROLE_DIM, way_out);
 }
 
+static void draw_step_title(Canvas canvas, const TourPanel *tour) {
+    canvas_print(canvas, 1, 0, ROLE_STRONG, "%s", tour->title.text);
+}
+
 void draw_presenter(Canvas canvas, const Screen *screen) {
     int verdict_rows = canvas.height >= ROOMY_ROWS ? 2 + (screen->tour != NULL) : 0;
     int grid_rows = canvas.height >= TALL_ROWS ? TALL_GRID_ROWS : GRID_ROWS;
+    if (screen->tour)
+        draw_step_title(canvas_take_rows(&canvas, 1), screen->tour);
     draw_top_line(canvas_take_rows(&canvas, 1), screen);
     Canvas body = canvas_part(canvas, 0, 0, canvas.width, canvas.height - verdict_rows);
     grid_rows = MIN(grid_rows, MAX(body.height - 1 - DIGIT_ROWS, body.height / 2));

@@ -112,6 +112,51 @@ static void the_whole_tour_hides_and_reveals(void **state) {
         pty_send(((Session *)*state)->pty, " ");
     }
     expect_sentence(*state, "That was the last step");
+    expect_gone(*state, "on cc 1.0");
+    expect(*state, "Warp 0: 2 lines, 5 sectors");
+    quit(*state);
+}
+
+static void only_space_reveals_the_figure(void **state) {
+    start(*state, WORDS("tour"));
+    press(*state, "  ", " 2/15 ");
+    press(*state, "p", "and then p pins it");
+    assert_contains(screen_of(state), "? ? ? ?");
+    press(*state, "G", "on cc 1.0");
+    expect(*state, "? ? ? ?");
+    press(*state, PTY_UP "p", "Pinned.");
+    press(*state, "-", "? ? ? ?");
+    press(*state, " ", "0.50x");
+    quit(*state);
+}
+
+static void the_presenter_layout_names_the_step(void **state) {
+    start(*state, WORDS("tour"));
+    press(*state, "T", "Space go on");
+    expect(*state, "1/15  Lanes make a request");
+    quit(*state);
+}
+
+static void blanks_say_where_their_figures_come_from(void **state) {
+    static const char *const steps[][2] = {
+        {"show matrix-product\nsay Is {share}.", "Is no share (from L2)."},
+        {"show sliding-window\nsay Is {share}.", "% (DRAM's traffic, by the model)."},
+        {"show stride=999\nsay Is {share}.", "Is a predicted "},
+        {"show stride=999\nagainst stride=1\nsay Is {ratio}.", "Is a partly predicted 0."},
+        {"show stride=1\nagainst stride=999\nsay Is {ratio}.", "Is a partly predicted "},
+        {"show stride=999\nagainst stride=998\nsay Is {ratio}.", "Is a predicted "},
+        {"show\nsay if (x) {y = 0;} else {", "if (x) {y = 0;} else {"},
+    };
+    Phrase lesson = {0};
+    for (int i = 0; i < COUNT_OF(steps); i++)
+        phrase_append(&lesson, "step A\n%s\n", steps[i][0]);
+    scratch_write(&((Session *)*state)->folder, "mine.lesson", lesson.text);
+    start(*state, WORDS("tour", "mine.lesson"));
+    for (int i = 0; i < COUNT_OF(steps); i++) {
+        expect(*state, word_format(" %d/%d ", i + 1, COUNT_OF(steps)).text);
+        expect_sentence(*state, steps[i][1]);
+        pty_send(((Session *)*state)->pty, " ");
+    }
     quit(*state);
 }
 
@@ -131,7 +176,14 @@ static void a_teachers_lesson_quotes_figures_and_leaves_the_keys_free(void **sta
 static void a_faulty_lesson_is_refused_with_its_line(void **state) {
     static const char *const faults[][2] = {
         {"step A\nshow strid=2\nsay x", "bad.lesson:2:6: no knob or param is named 'strid'"},
-        {"step A\nshow\nsay {ratio}", "bad.lesson:3:5: this step has no such figure"},
+        {"step A\nshow\nsay {ratio}", "bad.lesson:3:5: {ratio} needs an against line"},
+        {"step A\nshow\nsay {base.gbps}", "3:5: {base.gbps} needs an against line"},
+        {"step A\nshow\nsay {speed}", "3:5: no blank is named {speed}; the blanks are gbps,"},
+        {"step A\nshow\nsay On {gpu", "3:8: this blank has no closing }"},
+        {"step A\nshow\nsay {gpu has {peak}", "3:5: this blank has no closing }"},
+        {"step A\nshow\nask {gbps}?", "3:5: {gbps} would give away"},
+        {"step A\nshow\nask {share}?", "3:5: {share} would give away"},
+        {"step A\nshow\nagainst stride=2\nask {ratio}?", "4:5: {ratio} would give away"},
         {"step A\nshow\nstep B", "bad.lesson:1:1: this step has no say line"},
         {"step A\nshwo stride=2", "did you mean 'show'?"},
         {"step A\nview pie", "the views are recent, traffic"},
@@ -177,6 +229,9 @@ int main(void) {
         cmocka_unit_test(the_shipped_recording_covers_the_tour_and_the_gallery),
         cmocka_unit_test(the_tours_claims_agree_with_the_recording),
         SESSION_TEST(the_whole_tour_hides_and_reveals),
+        SESSION_TEST(only_space_reveals_the_figure),
+        SESSION_TEST(the_presenter_layout_names_the_step),
+        SESSION_TEST(blanks_say_where_their_figures_come_from),
         SESSION_TEST(a_teachers_lesson_quotes_figures_and_leaves_the_keys_free),
         SESSION_TEST(a_faulty_lesson_is_refused_with_its_line),
         SESSION_TEST(a_recording_grows_and_replays_whatever_the_comments),
