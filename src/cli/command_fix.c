@@ -8,6 +8,9 @@ static bool try_fixes(Sweep *sweep, Gpu *gpu, Error *error) {
     }
     progress_clear(&progress);
     *error = sweep->last_failure;
+    if (sweep->stopped && sweep->measures)
+        error_work(error, "%.340s; add --model to rank the fixes by prediction",
+                   sweep->last_failure.message);
     return sweep->points[0].counted;
 }
 

@@ -70,6 +70,11 @@ static void enter_adopts_the_best_fix_and_undo_returns(void **state) {
     quit(*state);
 }
 
+static void without_a_gpu_fix_points_to_the_model(void **state) {
+    expect_refusal(*state, WORDS("fix", "transpose"), 1, WORDS("add --model"));
+    assert_contains(run(*state, WORDS("fix", "transpose", "--model"), NULL, 0), "swap x and y");
+}
+
 static void fixes_are_measured_where_there_is_a_gpu(void **state) {
     use_double(*state);
     const char *ranking = run(*state, WORDS("fix", "--stride", "2", "--offset", "1"), NULL, 0);
@@ -98,6 +103,7 @@ int main(void) {
         SESSION_TEST(a_measured_figure_names_its_own_generation),
         SESSION_TEST(without_a_gpu_the_figure_is_marked_predicted),
         SESSION_TEST(enter_adopts_the_best_fix_and_undo_returns),
+        SESSION_TEST(without_a_gpu_fix_points_to_the_model),
         SESSION_TEST(fixes_are_measured_where_there_is_a_gpu),
         SESSION_TEST(without_counters_all_else_works_and_a_line_says_why),
     };
