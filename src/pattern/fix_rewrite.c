@@ -38,6 +38,45 @@ static int innermost_loop(const Pattern *pattern, int access) {
     return loop != NONE && loop_is_innermost(pattern, loop) ? loop : NONE;
 }
 
+static int grid_stride_loops(const Launch *launch, int access) {
+    const Access *target = &launch->pattern->accesses[access];
+    int count = 0;
+    for (int level = 0; level < target->depth; level++)
+        count += loop_strides_grid(launch, target->loops[level]);
+    return count;
+}
+
+/* Such a grid is sized to fill the GPU, so no fix may shrink it. */
+static bool has_grid_stride(const Launch *launch) {
+    for (int i = 0; i < launch->pattern->access_count; i++)
+        if (access_is_live(launch, i) && grid_stride_loops(launch, i) > 0)
+            return true;
+    return false;
+}
+
+/* Whether blockIdx.x matters only as the start of one grid-stride loop around each access. */
+static bool suits_any_grid(const Launch *launch) {
+    const Pattern *pattern = launch->pattern;
+    bool tied[MAX_NODES] = {0}, suits = true;
+    for (int i = 0; i < pattern->node_count; i++) {
+        const Node *node = &pattern->nodes[i];
+        bool strides = node->kind == NODE_LOOP && loop_strides_grid(launch, (int)node->value);
+        tied[i] = node->kind == NODE_BLOCK_IDX && node->value == 0;
+        for (int j = strides ? 1 : 0; j < node->operand_count; j++)
+            tied[i] |= tied[node->operands[j]];
+    }
+    for (int i = 0; i < pattern->access_count; i++) {
+        const Access *access = &pattern->accesses[i];
+        if (!access_is_live(launch, i))
+            continue;
+        suits &= grid_stride_loops(launch, i) == 1 && !tied[access->index] &&
+                 (access->predicate == NONE || !tied[access->predicate]);
+        for (int level = 0; level < access->depth; level++)
+            suits &= !tied[pattern->statements[access->loops[level]].node];
+    }
+    return suits;
+}
+
 /* A rewrite that does not parse or bind, as when a name clashes, is dropped. */
 static void offer(const Finder *finder, Transform *transform, Word name) {
     Error ignored;
@@ -98,7 +137,7 @@ static void offer_more_in_flight(const Finder *finder) {
     if (loops)
         offer(finder, &(Transform){.unroll = IN_FLIGHT},
               word_format("more in flight: unroll %d times", IN_FLIGHT));
-    else if (blocks > 1)
+    else if (blocks > 1 && !has_grid_stride(finder->launch))
         offer(finder, &(Transform){.blocks_merged = blocks},
               word_format("more in flight: %d items a thread", blocks));
 }
@@ -210,7 +249,9 @@ static void offer_widening(const Finder *finder) {
     const Launch *launch = finder->launch;
     int lanes = mergeable(finder, &finder->lane_steps, false),
         turns = mergeable(finder, &finder->turn_steps, true);
-    while (lanes > 1 && (launch->grid[0] % lanes != 0 || launch->block[0] % lanes != 0))
+    bool keeps_grid = has_grid_stride(launch);
+    while (lanes > 1 &&
+           ((!keeps_grid && launch->grid[0] % lanes != 0) || launch->block[0] % lanes != 0))
         lanes /= 2;
     for (int i = 0; i < finder->pattern->access_count; i++) {
         int loop = innermost_loop(finder->pattern, i);
@@ -218,8 +259,8 @@ static void offer_widening(const Finder *finder) {
                launch_loop_turns(launch, loop) % turns != 0)
             turns /= 2;
     }
-    if (lanes > 1)
-        offer_wider(finder, (Transform){.lanes_merged = lanes}, "thread");
+    if (lanes > 1 && (!keeps_grid || suits_any_grid(launch)))
+        offer_wider(finder, (Transform){.lanes_merged = lanes, .keeps_grid = keeps_grid}, "thread");
     if (turns > 1)
         offer_wider(finder, (Transform){.turns_merged = turns}, "turn");
 }

@@ -9,6 +9,7 @@ typedef struct {
     const Pattern *pattern;
     const Transform *transform;
     FILE *out;
+    bool assumed[MAX_NODES]; /* the new text is right only while these keep their values */
 } Writer;
 
 bool access_is_live(const Launch *launch, int access) {
@@ -20,6 +21,83 @@ bool loop_is_innermost(const Pattern *pattern, int loop) {
         if (pattern->statements[i].kind == STATEMENT_LOOP)
             return false;
     return true;
+}
+
+bool loop_strides_grid(const Launch *launch, int loop) {
+    const int *bounds = launch->pattern->nodes[launch->pattern->statements[loop].node].operands;
+    double slopes[MAX_NODES];
+    launch_slopes(launch, NODE_BLOCK_IDX, 0, slopes);
+    return launch_is_fixed(launch, bounds[2]) && slopes[bounds[0]] != 0 &&
+           slopes[bounds[0]] * (double)launch->grid[0] == (double)launch->ranges[bounds[2]].least;
+}
+
+static void mark(bool *marks, int node) {
+    if (node != NONE)
+        marks[node] = true;
+}
+
+/* Spreads the marks to all that the marked nodes are made of, down to the params. */
+static void mark_operands(const Pattern *pattern, bool *marks) {
+    for (int i = pattern->node_count - 1; i >= 0; i--) {
+        const Node *node = &pattern->nodes[i];
+        for (int j = 0; marks[i] && node->kind != NODE_PARAM && j < node->operand_count; j++)
+            marks[node->operands[j]] = true;
+    }
+}
+
+/* Only swapping, unrolling and merging blocks hold whatever the addresses are. */
+static bool assumes_addresses(const Pattern *pattern, const Transform *transform) {
+    bool assumes = transform->lanes_merged || transform->turns_merged;
+    for (const Relayout *move = transform->buffers;
+         move < transform->buffers + pattern->buffer_count; move++)
+        assumes |= move->shift || move->pitch || move->record;
+    return assumes;
+}
+
+/* Sizes and unroll counts are written as numbers; idle accesses and steps of 1 are left out. */
+static void assume_statements(const Launch *launch, bool *assumed) {
+    const Pattern *pattern = launch->pattern;
+    for (int i = 0; i < pattern->access_count; i++) {
+        const Access *access = &pattern->accesses[i];
+        bool idle = !access_is_live(launch, i);
+        mark(assumed, access->size);
+        mark(assumed, access->align);
+        mark(assumed, idle ? access->predicate : NONE);
+        for (int level = 0; level < access->depth; level++) {
+            const Statement *loop = &pattern->statements[access->loops[level]];
+            int step = pattern->nodes[loop->node].operands[2];
+            mark(assumed, loop->unroll);
+            mark(assumed, idle ? loop->node : NONE);
+            if (launch_is_fixed(launch, step) && launch->ranges[step].least == 1)
+                mark(assumed, step);
+        }
+    }
+}
+
+/* A grid that is divided must divide evenly, and an axis of 1 is left out. */
+static void assume_shapes(const Launch *launch, const Transform *transform, bool *assumed) {
+    const Pattern *pattern = launch->pattern;
+    bool whole_grid = transform->keeps_block && launch->block[0] != launch->block[1];
+    for (int i = 0; i < pattern->node_count; i++) {
+        NodeKind kind = pattern->nodes[i].kind;
+        whole_grid |= kind == NODE_GRID_DIM && transform->keeps_block;
+        whole_grid |= assumed[i] && (kind == NODE_GRID_DIM || kind == NODE_BLOCK_IDX);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        mark(assumed, pattern->block[axis]);
+        if (whole_grid || (axis == 0 ? transform->blocks_merged > 0 : launch->grid[axis] == 1))
+            mark(assumed, pattern->grid[axis]);
+    }
+}
+
+static void find_assumed(const Launch *launch, const Transform *transform, bool *assumed) {
+    const Pattern *pattern = launch->pattern;
+    for (int i = 0; i < pattern->param_count; i++)
+        assumed[pattern->params[i].node] = assumes_addresses(pattern, transform);
+    assume_statements(launch, assumed);
+    mark_operands(pattern, assumed);
+    assume_shapes(launch, transform, assumed);
+    mark_operands(pattern, assumed);
 }
 
 /* What the old kernel's coordinate is in the new one, or nothing if it stays. */
@@ -44,7 +122,7 @@ static Phrase new_coordinate(const Launch *launch, const Transform *transform, N
     if (merged == 0 || axis > 0 || kind == NODE_BLOCK_DIM)
         return (Phrase){0};
     if (kind == NODE_GRID_DIM)
-        return phrase_format("(gridDim.x*%d)", merged);
+        return transform->keeps_grid ? (Phrase){0} : phrase_format("(gridDim.x*%d)", merged);
     if (transform->lanes_merged)
         return phrase_format("(gx*%d%cblockDim.x)", merged, kind == NODE_THREAD_IDX ? '%' : '/');
     return kind == NODE_BLOCK_IDX ? phrase_format("(blockIdx.x*%d + part)", merged) : (Phrase){0};
@@ -57,6 +135,8 @@ static Phrase new_global(const Transform *transform, const char *name) {
         return phrase_format(is_x ? "gy" : "gx");
     if (is_x && transform->lanes_merged)
         return phrase_format("(gx*%d)", transform->lanes_merged);
+    if (is_x && transform->blocks_merged)
+        return phrase_format("part_gx");
     return (Phrase){0};
 }
 
@@ -86,6 +166,11 @@ static void write_node(const Writer *writer, const char *before, int node, int p
 static void write_param(const Writer *writer, const Param *param) {
     const Launch *launch = writer->printer.launch;
     int64_t value = launch->ranges[param->node].least;
+    if (writer->assumed[param->node]) {
+        fprintf(writer->out, "let %s = %" PRId64 "   # the rewrite assumes this value\n",
+                param->name, value);
+        return;
+    }
     fprintf(writer->out, "param %s = %" PRId64, param->name, value);
     for (int i = 0; i < param->choice_count; i++)
         if (launch->ranges[param->choices[i]].least != value)
@@ -139,7 +224,7 @@ static void write_extent(const Writer *writer, const char *before, NodeKind kind
 static void write_shapes(const Writer *writer) {
     const Transform *transform = writer->transform;
     const Launch *launch = writer->printer.launch;
-    int merged = MAX(transform->blocks_merged, transform->lanes_merged);
+    int merged = transform->keeps_grid ? 0 : MAX(transform->blocks_merged, transform->lanes_merged);
     for (int axis = 0; axis < 3 && (axis == 0 || launch->block[1] * launch->block[2] > 1); axis++) {
         bool swaps = transform->swaps && !transform->keeps_block && axis < 2;
         if (axis < 2 || launch->block[2] > 1)
@@ -241,6 +326,8 @@ static void write_loop(const Writer *writer, int index, int indent) {
     const int *bounds = writer->pattern->nodes[loop->node].operands;
     bool innermost = loop_is_innermost(writer->pattern, index);
     int merged = innermost ? MAX(writer->transform->turns_merged, 1) : 1;
+    if (writer->transform->keeps_grid && loop_strides_grid(launch, index))
+        merged *= writer->transform->lanes_merged;
     int64_t unroll = (loop->unroll == NONE ? 1 : launch->ranges[loop->unroll].least) *
                      (innermost ? MAX(writer->transform->unroll, 1) : 1);
     fprintf(writer->out, "%*sfor %s in ", 2 * indent, "", loop->name);
@@ -278,13 +365,40 @@ static void write_statements(const Writer *writer, int first, int end, int inden
     }
 }
 
+/* Opens the loop over the old blocks that a new one stands for, and names the old gx if needed. */
+static void write_parts(const Writer *writer, int parts) {
+    const Pattern *pattern = writer->pattern;
+    bool used[MAX_NODES] = {0};
+    int gx = NONE;
+    for (const Statement *statement = pattern->statements;
+         statement < pattern->statements + pattern->statement_count; statement++)
+        if (!statement->predefined)
+            mark(used, statement->node);
+        else if (strcmp(statement->name, "gx") == 0)
+            gx = statement->node;
+    for (int i = 0; i < pattern->access_count; i++) {
+        mark(used, pattern->accesses[i].index);
+        mark(used, pattern->accesses[i].predicate);
+    }
+    mark_operands(pattern, used);
+    fprintf(writer->out, "for part in 0..%d unroll %d {\n", parts, parts);
+    if (gx != NONE && used[gx]) {
+        write_node(writer, "  let part_gx = ", pattern->nodes[gx].operands[0], 0);
+        fputc('\n', writer->out);
+    }
+}
+
 char *transform_text(const Launch *launch, const Transform *transform, Error *error) {
     TextBuffer buffer;
     if (!text_buffer_begin(&buffer, error))
         return NULL;
     const Pattern *pattern = launch->pattern;
-    Writer writer = {
-        {launch, buffer.out, print_transformed, NULL, transform}, pattern, transform, buffer.out};
+    Writer writer = {{launch, buffer.out, print_transformed, NULL, transform},
+                     pattern,
+                     transform,
+                     buffer.out,
+                     {0}};
+    find_assumed(launch, transform, writer.assumed);
     char title[80];
     text_clean_line(title, sizeof title, pattern->title);
     fprintf(buffer.out, "title %s%s%s\n", title, *title ? ": " : "", transform->title);
@@ -292,7 +406,7 @@ char *transform_text(const Launch *launch, const Transform *transform, Error *er
     write_shapes(&writer);
     int parts = transform->blocks_merged;
     if (parts)
-        fprintf(buffer.out, "for part in 0..%d unroll %d {\n", parts, parts);
+        write_parts(&writer, parts);
     write_statements(&writer, 0, pattern->statement_count, parts > 0);
     fputs(parts ? "}\n" : "", buffer.out);
     return text_buffer_end(&buffer, error);

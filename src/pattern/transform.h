@@ -15,13 +15,17 @@ typedef struct {
     bool swaps, keeps_block; /* x and y; and then cuts the grid into blocks of the old shape */
     int blocks_merged;       /* one block does the work of this many along x, all in flight */
     int lanes_merged;        /* one thread moves the elements of this many neighbours at once */
+    bool keeps_grid;         /* and then grid-stride loops take longer steps instead */
     int turns_merged;        /* one turn of an innermost loop moves the elements of this many */
     int unroll;              /* times more turns of innermost loops in flight */
     Relayout buffers[MAX_ACCESSES];
 } Transform;
 
-/* Returns the new pattern's text, which the caller frees, or NULL. */
+/* Returns the new pattern's text, which the caller frees, or NULL. A param whose value the new text
+ * relies on becomes a let. */
 char *transform_text(const Launch *launch, const Transform *transform, Error *error);
 /* Whether the access runs at all under the launch's params. */
 bool access_is_live(const Launch *launch, int access);
 bool loop_is_innermost(const Pattern *pattern, int loop);
+/* Whether each turn of the loop starts where a further block along x would have. */
+bool loop_strides_grid(const Launch *launch, int loop);

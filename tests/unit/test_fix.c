@@ -1,4 +1,5 @@
 /* The fixes: each applies where it should, and moves the same bytes. */
+#include "coalex/embedded.h"
 #include "coalex/fix.h"
 #include "coalex/random_pattern.h"
 #include "support.h"
@@ -103,6 +104,122 @@ static void rewrites_of_random_patterns_move_the_same_bytes(void **state) {
     assert_true(compared > 100);
 }
 
+/* NONE if the pattern is invalid at these values. */
+static double useful_bytes(const Pattern *pattern, const char *changes) {
+    static Census census;
+    Setting setting = setting_with(pattern, changes);
+    Launch *launch = launch_new(pattern, &setting.params, &(Error){0});
+    bool valid = launch && take_census(launch, false, &census, &(Error){0});
+    launch_free(launch);
+    return valid ? census.total.useful_bytes : NONE;
+}
+
+/* Tries each listed value of each param that a rewrite keeps. Returns how many. */
+static int compare_at_other_values(const Pattern *original, const Pattern *fixed, double share) {
+    int compared = 0;
+    for (const Param *param = fixed->params; param < fixed->params + fixed->param_count; param++) {
+        int64_t values[MAX_CHOICES];
+        assert_true(pattern_values(fixed, &(Bindings){0}, param->choices, param->choice_count,
+                                   values, &(Error){0}));
+        for (int i = 1; i < param->choice_count; i++, compared++) {
+            Word change = word_format("%s=%" PRId64, param->name, values[i]);
+            expect_near(useful_bytes(fixed, change.text), useful_bytes(original, change.text),
+                        share, fixed->text);
+        }
+    }
+    return compared;
+}
+
+static int compare_rewrites(const char *text, double share) {
+    static Proposal proposal;
+    int compared = 0;
+    propose(&proposal, text);
+    for (int i = 0; i < proposal.fixes.count; i++)
+        if (proposal.fixes.patterns[i])
+            compared +=
+                compare_at_other_values(proposal.pattern, proposal.fixes.patterns[i], share);
+    drop(&proposal);
+    return compared;
+}
+
+/* The gallery's launches are so large that their counts are sampled. */
+static void gallery_rewrites_hold_for_each_param_that_they_keep(void **state) {
+    (void)state;
+    Word name;
+    const char *text = NULL;
+    int compared = 0;
+    for (int i = 0; gallery_entry(i, &name, &text); i++)
+        compared += compare_rewrites(text, 0.01);
+    assert_true(compared > 10);
+}
+
+static void rewrites_freeze_the_params_that_they_assume(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        "param N = 2048, 1700; grid (N + 255)/256; load float a[gx] if gx < N",
+        "param ON = 0, 1; grid 8; load float a[gx] if ON; load char b[gx] if !ON",
+        "param SIZE = 4, 8; grid 8; load bytes(SIZE, SIZE) a[gx]",
+        "param STEP = 1, 2; grid 8; for k in 0..8 step STEP { store int a[gx*8 + k] }",
+        "param TURNS = 0, 2; grid 8; load int a[gx]; for k in 0..TURNS { load int b[k] }",
+        "param ROWS = 1, 3; grid 8, ROWS; load int a[gx]",
+        "param ROWS = 1, 3; block 32, ROWS; grid 8; load int a[gx]",
+        "param ROWS = 8, 5; block 32, 8; grid 2, ROWS; load int a[gx*64 + gy]",
+        "param ROWS = 2, 5; block 8, 8; grid 2, ROWS; load int a[gx] if gy < gridDim.y",
+    };
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        compare_rewrites(texts[i], 0);
+}
+
+static void swapping_keeps_the_params_of_a_transpose(void **state) {
+    (void)state;
+    static Proposal proposal;
+    propose(&proposal, embedded_text("gallery/transpose.warp"));
+    assert_int_equal(proposal.fixes.patterns[find_fix(&proposal.fixes, "swap")]->param_count, 2);
+    drop(&proposal);
+}
+
+static void grid_stride_loops_keep_their_grid(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        bool widens;
+    } cases[] = {
+        {"grid 132; for i in gx..1<<18 step blockDim.x*gridDim.x { store float a[i] }", true},
+        {"grid 33; for i in gx..100000 step 33*256 { load float a[i] }", true},
+        {"grid 132; for i in gx..1<<18 step 132*256 { load float a[i] }; store float b[gx]", false},
+        {"grid 132; for i in gx..1<<18 step 132*256 { load float a[i] if blockIdx.x < 9 }", false},
+    };
+    static Proposal proposal;
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        propose(&proposal, cases[i].text);
+        bool widens = false;
+        for (int fix = 0; fix < proposal.fixes.count; fix++) {
+            const Pattern *fixed = proposal.fixes.patterns[fix];
+            if (!fixed)
+                continue;
+            Tally before, after;
+            assert_true(count(proposal.pattern, &before));
+            assert_true(count(fixed, &after));
+            expect_near(after.useful_bytes, before.useful_bytes, 0, fixed->text);
+            expect_text(fixed->text,
+                        word_format("grid %" PRId64 "\n", proposal.launch->grid[0]).text);
+            widens |= strstr(fixed->title, "widen") != NULL;
+        }
+        assert_int_equal(widens, cases[i].widens);
+        drop(&proposal);
+    }
+}
+
+static void more_items_name_the_old_gx_once(void **state) {
+    (void)state;
+    static Proposal proposal;
+    propose(&proposal, "grid 64; load float a[gx]; store float b[tid]");
+    const char *text = proposal.fixes.patterns[find_fix(&proposal.fixes, "more in")]->text;
+    expect_text(text, "a[part_gx]");
+    expect_text(text, "b[part_gx]");
+    drop(&proposal);
+}
+
 static void knob_fixes_undo_what_costs(void **state) {
     (void)state;
     static Fixes fixes;
@@ -122,6 +239,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rewrite_cures_what_it_is_for),
         cmocka_unit_test(rewrites_of_random_patterns_move_the_same_bytes),
+        cmocka_unit_test(gallery_rewrites_hold_for_each_param_that_they_keep),
+        cmocka_unit_test(rewrites_freeze_the_params_that_they_assume),
+        cmocka_unit_test(swapping_keeps_the_params_of_a_transpose),
+        cmocka_unit_test(grid_stride_loops_keep_their_grid),
+        cmocka_unit_test(more_items_name_the_old_gx_once),
         cmocka_unit_test(knob_fixes_undo_what_costs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
