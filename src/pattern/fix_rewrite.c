@@ -80,7 +80,7 @@ static bool suits_any_grid(const Launch *launch) {
 /* A rewrite that does not parse or bind, as when a name clashes, is dropped. */
 static void offer(const Finder *finder, Transform *transform, Word name) {
     Error ignored;
-    transform->title = name.text;
+    transform->title = name;
     char *text = transform_text(finder->launch, transform, &ignored);
     Pattern *pattern = text ? pattern_parse_beside(text, finder->pattern, &ignored) : NULL;
     Setting setting = {.pattern = pattern, .knobs = finder->fixes->settings[0].knobs};

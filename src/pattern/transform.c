@@ -401,7 +401,7 @@ char *transform_text(const Launch *launch, const Transform *transform, Error *er
     find_assumed(launch, transform, writer.assumed);
     char title[80];
     text_clean_line(title, sizeof title, pattern->title);
-    fprintf(buffer.out, "title %s%s%s\n", title, *title ? ": " : "", transform->title);
+    fprintf(buffer.out, "title %s%s%s\n", title, *title ? ": " : "", transform->title.text);
     write_constants(&writer);
     write_shapes(&writer);
     int parts = transform->blocks_merged;

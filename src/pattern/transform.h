@@ -11,7 +11,7 @@ typedef struct {
 } Relayout;
 
 typedef struct {
-    const char *title;
+    Word title;
     bool swaps, keeps_block; /* x and y; and then cuts the grid into blocks of the old shape */
     int blocks_merged;       /* one block does the work of this many along x, all in flight */
     int lanes_merged;        /* one thread moves the elements of this many neighbours at once */
