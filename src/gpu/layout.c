@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { BUFFER_ALIGNMENT = 256, PAGE_BYTES = 2 << 20 };
+enum { BUFFER_ALIGNMENT = 256, PAGE_BYTES = 2 << 20, EVEN_WINDOW_BYTES = 1 << 20 };
 
 bool extents_prove(Evaluator *evaluator, Extents *extents) {
     const Launch *launch = evaluator_launch(evaluator);
@@ -35,4 +35,8 @@ Layout layout_of(const Launch *launch, const Extents *extents) {
         layout.total_bytes += (double)roundup(layout.sizes[buffer], alignment);
     }
     return layout;
+}
+
+int64_t layout_uneven_places(const Layout *layout) {
+    return layout->window_bytes < EVEN_WINDOW_BYTES ? layout->windows : 1;
 }

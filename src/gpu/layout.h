@@ -12,3 +12,5 @@ typedef struct {
 } Layout;
 
 Layout layout_of(const Launch *launch, const Extents *extents);
+/* The windows of a cycle if each is too small to load L2 evenly, else 1. */
+int64_t layout_uneven_places(const Layout *layout);

@@ -20,7 +20,7 @@ static void send_event(const Process *process, GpuEvent event, bool leaving) {
 }
 
 static bool time_launches(Process *process, Run *run, Error *error) {
-    Samples samples = {0};
+    Samples samples = {.places = layout_uneven_places(&run->layout)};
     if (!run_time(run, 1, &samples.warm_up_us, error))
         return false;
     while (!mailbox_has_news(process->mailbox)) {

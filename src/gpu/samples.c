@@ -73,9 +73,10 @@ Timing samples_timing(const Samples *samples) {
         timing.uncertainty = fmax(timing.uncertainty, fabs(drift) / timing.time_us / 2);
     }
     double spent = total_us(samples);
-    timing.settled =
-        count + LARGEST_BATCH > MOST_SAMPLES || (count >= FIRST_BATCH && spent >= BUDGET_US) ||
-        (count >= LEAST_SAMPLES && spent >= BATCH_US && timing.uncertainty <= WANTED_UNCERTAINTY);
+    timing.settled = count + LARGEST_BATCH > MOST_SAMPLES ||
+                     (count >= FIRST_BATCH && spent >= BUDGET_US) ||
+                     (count >= LEAST_SAMPLES && count >= samples->places && spent >= BATCH_US &&
+                      timing.uncertainty <= WANTED_UNCERTAINTY);
     return timing;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     double warm_up_us;
     double times_us[MOST_SAMPLES];
     int count;
+    int64_t places; /* that launches take in turn, where the place can change the time */
 } Samples;
 
 /* Fills in all of a Timing but useful_bytes and spilled_bytes. */

@@ -39,8 +39,9 @@ static Counts modelled(const Report *report) {
     const Pattern *pattern = report->launch->pattern;
     Counts counts = {0};
     for (int i = 0; report->census && i < pattern->access_count; i++) {
-        counts.requests[pattern->accesses[i].op] += report->census->accesses[i].requests;
-        counts.sectors[pattern->accesses[i].op] += report->census->accesses[i].sectors;
+        const Tally *tally = &report->census->accesses[i];
+        counts.requests[pattern->accesses[i].op] += tally->requests;
+        counts.sectors[pattern->accesses[i].op] += tally->sectors + tally->repeats;
     }
     return counts;
 }

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-/* The last column, `exact`, is empty for a point that failed. */
+/* The last column, `source`, is empty for a point that failed. */
 static int finished_rows(const char *csv) {
     int rows = 0;
-    for (const char *end = csv; (end = strchr(end, '\n')); end++)
-        rows += end - csv > 5 && (!strncmp(end - 5, ",true", 5) || !strncmp(end - 5, "false", 5));
+    for (const char *end = csv; (end = strstr(end, ",live")); end++)
+        rows++;
     return rows;
 }
 

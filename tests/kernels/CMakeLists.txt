@@ -7,5 +7,6 @@ target_compile_definitions(kernel_subjects PRIVATE TOOLKIT_BIN_DIR="${CUDAToolki
 coalex_test(kernels_gallery gallery.c LIBRARIES kernel_subjects)
 coalex_test(kernels_export export.c LIBRARIES kernel_subjects)
 if(measures)
+  coalex_test(kernels_settling settling.c LIBRARIES kernel_subjects)
   coalex_test(kernels_compile compile.c ptx.c LIBRARIES kernel_subjects)
 endif()

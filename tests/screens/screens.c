@@ -67,7 +67,8 @@ static Report *timed_report(const Pattern *pattern, const char *changes) {
     Setting setting = setting_with(pattern, changes);
     Hardware gpu = made_up_gpu();
     Report *report = report_new(&setting, &gpu, false, &error);
-    expect_success(report && report_count_all(report, &error), &error);
+    if (!report || !report_count_all(report, &error))
+        stop_test("%s", error.message);
     Summary summary = report_summary(report);
     report->state = MEASURE_TIMED;
     report->timing = made_up_timing(&summary);

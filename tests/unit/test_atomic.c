@@ -54,12 +54,24 @@ static void a_census_sums_the_repeats(void **state) {
     subject_free(subject);
 }
 
+static void a_ragged_launch_takes_the_sectors_that_an_h100_counts(void **state) {
+    (void)state;
+    Error error;
+    Pattern *pattern = pattern_open("kernels/patterns/ragged-nest.warp", &error);
+    expect_success(pattern != NULL, &error);
+    Subject subject = subject_bind(pattern, (Bindings){0});
+    const Tally *atomics = &census_of(subject.launch, true)->accesses[3];
+    assert_int_equal(atomics->sectors + atomics->repeats, 3252);
+    subject_free(subject);
+}
+
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_on_one_word_send_its_sector_again),
         cmocka_unit_test(a_request_that_an_h100_splits_is_within_the_range),
         cmocka_unit_test(a_census_sums_the_repeats),
+        cmocka_unit_test(a_ragged_launch_takes_the_sectors_that_an_h100_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
