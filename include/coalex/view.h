@@ -73,6 +73,7 @@ typedef struct {
     PaneId pane;
     Overlay overlay;
     bool presenter; /* only the grid, the figure and the verdict */
+    bool ascii;
     const Error *error;
     const char *notice;
     const PromptLine *prompt;

@@ -190,6 +190,7 @@ Screen explorer_screen(const Explorer *explorer, PromptLine *line) {
         .lane = explorer->lane,
         .overlay = explorer->overlay,
         .presenter = explorer->options.appearance.presenter,
+        .ascii = explorer->options.ascii,
         .error = explorer->has_error ? &explorer->error : NULL,
         .notice = *explorer->notice.text ? explorer->notice.text : NULL,
         .prompt = prompt->kind ? line : NULL,

@@ -88,9 +88,10 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
     Canvas body = canvas_heading(canvas, ROLE_MEASURED, title.text);
     if (canvas.height < 5)
         return;
-    int x = 1 + MAX(draw_large_number(body, 1, ROLE_MEASURED,
-                                      word_figure(timing_gbps(&report->timing)).text),
-                    17);
+    int x =
+        1 + MAX(draw_large_number(body, 1, ROLE_MEASURED,
+                                  word_figure(timing_gbps(&report->timing)).text, screen->ascii),
+                17);
     canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s", word_duration(report->timing.time_us).text);
     if (report_reuses_bytes(report) && report_home(report) == HOME_DRAM)
         canvas_print(body, x, 1, ROLE_TEXT, "%s distinct",
@@ -105,7 +106,8 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         draw_details(canvas_part(body, 0, 6, body.width, body.height), report);
 }
 
-static void draw_predicted(Canvas canvas, const Report *report, const char *status) {
+static void draw_predicted(Canvas canvas, const Screen *screen, const char *status) {
+    const Report *report = screen->report;
     if (!report->prediction) {
         canvas_heading(canvas, ROLE_DIM, status);
         return;
@@ -117,7 +119,7 @@ static void draw_predicted(Canvas canvas, const Report *report, const char *stat
     Canvas body = canvas_heading(canvas, ROLE_PREDICTED, title.text);
     if (canvas.height < 5)
         return;
-    int x = 1 + MAX(draw_large_number(body, 1, ROLE_PREDICTED, gbps.text), 17);
+    int x = 1 + MAX(draw_large_number(body, 1, ROLE_PREDICTED, gbps.text, screen->ascii), 17);
     canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s,",
                  word_duration(report->prediction->time_us).text);
     canvas_print(body, x, 1, ROLE_STRONG, "predicted for");
@@ -127,10 +129,11 @@ static void draw_predicted(Canvas canvas, const Report *report, const char *stat
 static void draw_waiting(Canvas canvas, const Screen *screen) {
     const Timing *stale = previous_timing(screen);
     const char *status = screen->report->state == MEASURE_WAITING ? "Measuring" : "Not measured";
-    draw_predicted(canvas, screen->report, status);
+    draw_predicted(canvas, screen, status);
     Canvas body = canvas_part(canvas, 0, 1, canvas.width, canvas.height);
     if (!screen->report->prediction && stale && body.height >= 3) {
-        int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text);
+        int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text,
+                                  screen->ascii);
         canvas_print(body, 1 + MAX(x, 17), 0, ROLE_DIM, "GB/s, stale");
     } else if (!*screen->report->hardware.name) {
         canvas_print(body, 1, 4, ROLE_DIM, "Starting the GPU.");
@@ -159,7 +162,7 @@ void draw_bandwidth(Canvas canvas, const Screen *screen) {
     else if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
         draw_problem(canvas, "Not measured", &report->error);
     else if (screen->no_gpu || report->options.recording)
-        draw_predicted(canvas, report,
+        draw_predicted(canvas, screen,
                        report->state == MEASURE_UNRECORDED ? "Not recorded" : "Not measured");
     else
         draw_waiting(canvas, screen);

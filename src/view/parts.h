@@ -55,7 +55,7 @@ void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role);
 /* The same, standing on the bottom of the canvas. */
 void draw_upright_bar(Canvas canvas, double share, Role role);
 /* Digits three rows tall. Returns the column after them. */
-int draw_large_number(Canvas canvas, int x, Role role, const char *number);
+int draw_large_number(Canvas canvas, int x, Role role, const char *number, bool ascii);
 /* Digits as large as fit the canvas. Returns the column after them. */
-int draw_huge_number(Canvas canvas, Role role, const char *number);
+int draw_huge_number(Canvas canvas, Role role, const char *number, bool ascii);
 Word thread_name(const Report *report, int lane);

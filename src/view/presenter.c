@@ -42,7 +42,7 @@ static void draw_figure(Canvas canvas, const Screen *screen) {
     if (!has_digits)
         return;
     Canvas digits = canvas_part(canvas, 1, 0, canvas.width - 1 - UNIT_WIDTH, canvas.height);
-    int x = 1 + draw_huge_number(digits, figure.role, word_figure(figure.gbps).text);
+    int x = 1 + draw_huge_number(digits, figure.role, word_figure(figure.gbps).text, screen->ascii);
     int bottom = MAX(canvas_trimmed(digits).height - 1, 1);
     canvas_print(canvas, x, bottom - 1, figure.role, "%s", figure.source);
     canvas_print(canvas, x, bottom, ROLE_STRONG, "GB/s");

@@ -39,7 +39,24 @@ static bool has_dot(char character, int column, int row) {
     return row < DIGIT_HEIGHT && font[row][DIGIT_WIDTH * (character - '0') + column] == '#';
 }
 
-static int draw_number(Canvas canvas, int x, Role role, const char *number, int scale) {
+/* ASCII has no half blocks, so small digits are drawn as on a calculator. */
+static int draw_strokes(Canvas canvas, int x, Role role, const char *number) {
+    static const char *const font[] = {
+        " _     _  _     _  _  _  _  _ ", //
+        "| |  | _| _||_||_ |_   ||_||_|", //
+        "|_|  ||_  _|  | _||_|  ||_| _|", //
+    };
+    for (; *number; x += 1 + (is_digit(*number) ? DIGIT_WIDTH : 1), number++)
+        if (!is_digit(*number))
+            canvas_put(canvas, x, COUNT_OF(font) - 1, role, L'.');
+        else
+            for (int y = 0; y < COUNT_OF(font); y++)
+                canvas_print(canvas, x, y, role, "%.*s", DIGIT_WIDTH,
+                             &font[y][(size_t)DIGIT_WIDTH * (size_t)(*number - '0')]);
+    return x;
+}
+
+static int draw_dots(Canvas canvas, int x, Role role, const char *number, int scale) {
     for (; *number; number++) {
         int width = scale * (is_digit(*number) ? DIGIT_WIDTH : 1);
         for (int y = 0; 2 * y < DIGIT_HEIGHT * scale; y++) {
@@ -54,13 +71,14 @@ static int draw_number(Canvas canvas, int x, Role role, const char *number, int 
     return x;
 }
 
-int draw_large_number(Canvas canvas, int x, Role role, const char *number) {
-    return draw_number(canvas, x, role, number, 1);
+int draw_large_number(Canvas canvas, int x, Role role, const char *number, bool ascii) {
+    return ascii ? draw_strokes(canvas, x, role, number) : draw_dots(canvas, x, role, number, 1);
 }
 
 /* A short number is no larger than a usual one, so the size holds while a key is held. */
-int draw_huge_number(Canvas canvas, Role role, const char *number) {
+int draw_huge_number(Canvas canvas, Role role, const char *number, bool ascii) {
     int dots = (DIGIT_WIDTH + 1) * MAX((int)strlen(number), USUAL_DIGITS);
     int scale = MAX(MIN(canvas.width / dots, 2 * canvas.height / DIGIT_HEIGHT), 1);
-    return draw_number(canvas, 0, role, number, scale);
+    return scale == 1 ? draw_large_number(canvas, 0, role, number, ascii)
+                      : draw_dots(canvas, 0, role, number, scale);
 }

@@ -122,6 +122,7 @@ static void stage(const Scene *scene, Check *check) {
                            .pane = scene->pane,
                            .overlay = scene->overlay,
                            .presenter = scene->presenter,
+                           .ascii = scene->ascii,
                            .keys = "Up/Down change  v view  ? help  q quit"});
     fix_trial_free(trial);
     sweep_free(sweep);
