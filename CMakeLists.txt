@@ -88,14 +88,19 @@ coalex_layer(view coalex_report ${INIH_LIBRARY})
 coalex_layer(tui coalex_view PkgConfig::NCURSESW)
 coalex_layer(cli coalex_tui)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*)
-add_custom_command(
-  OUTPUT embedded.c
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.c
-          -DTABLE=embedded_files -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
-  DEPENDS ${kernel_files} src/pattern/embed.cmake
-  VERBATIM)
-target_sources(coalex_pattern PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
+# Builds the files of a folder into a target, as the array `table`.
+function(coalex_embed target folder table)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  add_custom_command(
+    OUTPUT ${table}.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/${folder} -DOUTPUT=${table}.c
+            -DTABLE=${table} -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
+    DEPENDS ${files} src/pattern/embed.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/${table}.c)
+endfunction()
+
+coalex_embed(coalex_pattern kernels embedded_files)
 target_include_directories(coalex_pattern PUBLIC include kernels)
 target_compile_definitions(coalex_tui PRIVATE NCURSES_WIDECHAR=1)
 target_compile_definitions(coalex_cli PRIVATE COALEX_VERSION="${PROJECT_VERSION}")
@@ -115,17 +120,11 @@ add_executable(coalex $<TARGET_OBJECTS:coalex_cli>)
 target_link_libraries(coalex PRIVATE coalex_tui)
 install(TARGETS coalex)
 
-file(GLOB theme_files CONFIGURE_DEPENDS themes/*.ini)
-add_custom_command(
-  OUTPUT embedded_themes.c
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/themes -DOUTPUT=embedded_themes.c
-          -DTABLE=embedded_themes -P ${PROJECT_SOURCE_DIR}/src/pattern/embed.cmake
-  DEPENDS ${theme_files} src/pattern/embed.cmake
-  VERBATIM)
-target_sources(coalex_view PRIVATE ${PROJECT_BINARY_DIR}/embedded_themes.c)
+coalex_embed(coalex_view themes embedded_themes)
 target_include_directories(coalex_view SYSTEM PRIVATE ${INIH_INCLUDE_DIR})
 file(RELATIVE_PATH data_from_binary ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 target_compile_definitions(coalex_view PRIVATE DATA_FROM_BINARY="${data_from_binary}")
+file(GLOB theme_files CONFIGURE_DEPENDS themes/*.ini)
 install(FILES ${theme_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/coalex/themes)
 
 add_subdirectory(src/package)

@@ -101,6 +101,8 @@ void gpu_forget_prepared(Gpu *gpu);
 struct pollfd;
 /* What to poll for before gpu_next_event. Returns true if an event is waiting already. */
 bool gpu_watch(const Gpu *gpu, struct pollfd *watch);
+/* Waits until the GPU process may have an event, or briefly. */
+void gpu_wait(const Gpu *gpu);
 bool gpu_next_event(Gpu *gpu, GpuEvent *event);
 
 /* The child is the running program started again with this first argument. Its main must then

@@ -51,6 +51,9 @@ bool pattern_values(const Pattern *pattern, const Bindings *bindings, const int 
 bool launch_is_fixed(const Launch *launch, int node);
 /* Turns that the loop makes in every thread, or NONE if they may differ. */
 int64_t launch_loop_turns(const Launch *launch, int loop);
+/* Whether the lanes of a warp may leave the loop at different turns. */
+bool launch_lanes_may_part(const Launch *launch, int loop);
+enum { RAGGED_GROUP = 4 }; /* turns of loads that a kernel issues together in such a loop */
 /* Requests if every warp ran every access. Loops whose turns may differ count as one turn. */
 double launch_nominal_requests(const Launch *launch);
 /* One past the access's last byte, if ranges prove each of its addresses valid; else NONE. */

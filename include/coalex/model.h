@@ -60,6 +60,8 @@ typedef enum { CENSUS_WORKING, CENSUS_DONE, CENSUS_FAULT } CensusState;
 CensusTaker *census_start(const Launch *launch, bool exact);
 /* Works for well under a millisecond, so that an interface can call it between keys. */
 CensusState census_advance(CensusTaker *taker, Error *error);
+/* Advances to the end. */
+CensusState census_finish(CensusTaker *taker, Error *error);
 double census_progress(const CensusTaker *taker);
 /* Valid after CENSUS_DONE, until census_free. */
 const Census *census_result(const CensusTaker *taker);

@@ -145,6 +145,11 @@ typedef struct {
     int from, index_from, index_to, to; /* the statement and its index in the pattern's text */
 } Access;
 
+/* The innermost loop around it, or NONE. */
+static inline int access_loop(const Access *access) {
+    return access->depth > 0 ? access->loops[access->depth - 1] : NONE;
+}
+
 typedef struct {
     char name[NAME_BYTES];
     int node;
@@ -162,6 +167,11 @@ typedef struct {
     int file_from, file_length; /* its file's name in the pattern's text */
     bool borrowed;              /* the entries belong to another pattern */
 } Table;
+
+/* Whether its entries take 8 bytes on the GPU, and not 4. */
+static inline bool table_is_wide(const Table *table) {
+    return table->least < -INT32_MAX || table->greatest > INT32_MAX;
+}
 
 typedef struct {
     char *text;      /* cleaned */

@@ -18,8 +18,6 @@ bool profile_parse(const char *text, Profile *profile, Error *error);
 Profile profile_for(const Hardware *hardware);
 /* False if there is none, with an empty message, or if it cannot be used. */
 bool profile_stored(const Hardware *hardware, Profile *profile, Error *error);
-/* For sizing the knobs' pattern as that GPU would. */
-Hardware profile_hardware(const Profile *profile);
 
 /* JSON. The caller frees it. */
 char *profile_text(const Profile *profile, Error *error);

@@ -45,6 +45,8 @@ typedef struct {
 /* The knobs come first, by KnobId, and have their help in knob_table. */
 Flag flag_at(int index);
 int flag_count(void);
+/* "the explorer, run, sweep" */
+Phrase flag_users(const Flag *flag);
 
 struct Options {
     const Command *command;
@@ -104,5 +106,3 @@ typedef struct {
 Progress progress_start(void);
 void progress_show(Progress *progress, const char *doing, double share);
 void progress_clear(Progress *progress);
-/* Waits until the GPU process may have an event, or briefly. With `busy`, only looks. */
-void wait_for_gpu(const Gpu *gpu, bool busy);

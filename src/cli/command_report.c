@@ -25,7 +25,7 @@ static bool complete(Report *report, Gpu *gpu, Error *error) {
         if (counting && !report->census)
             progress_show(&progress, "Counting", census_progress(report->taker));
         else if (!counting && report_awaits_gpu(report))
-            wait_for_gpu(gpu, false);
+            gpu_wait(gpu);
     }
     progress_clear(&progress);
     *error = report->error;

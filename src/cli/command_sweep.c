@@ -35,8 +35,8 @@ static bool print_new_rows(Output *output, Error *error) {
 
 void drive_sweep(Sweep *sweep, Gpu *gpu) {
     bool busy = sweep_advance(sweep, gpu);
-    if (gpu)
-        wait_for_gpu(gpu, busy);
+    if (gpu && !busy)
+        gpu_wait(gpu);
     for (GpuEvent event; gpu && gpu_next_event(gpu, &event);)
         sweep_note_event(sweep, gpu, &event);
 }

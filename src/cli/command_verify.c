@@ -34,9 +34,7 @@ static bool count_expected(Trial *trial, Error *error) {
     CensusTaker *taker = census_start(trial->launch, true);
     if (!taker)
         return error_no_memory(error);
-    CensusState state = CENSUS_WORKING;
-    while (state == CENSUS_WORKING)
-        state = census_advance(taker, error);
+    CensusState state = census_finish(taker, error);
     for (int i = 0; state == CENSUS_DONE && i < trial->pattern->access_count; i++) {
         RequestCounts *counts = &trial->expected[trial->pattern->accesses[i].op];
         const Tally *tally = &census_result(taker)->accesses[i];
@@ -50,7 +48,7 @@ static bool count_expected(Trial *trial, Error *error) {
 
 /* False if interrupted first. */
 static bool await_event(Gpu *gpu, GpuEvent *event) {
-    for (; !interruption(); wait_for_gpu(gpu, false))
+    for (; !interruption(); gpu_wait(gpu))
         if (gpu_next_event(gpu, event))
             return true;
     return false;

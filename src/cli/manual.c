@@ -44,13 +44,9 @@ void manual_write_knobs(FILE *out) {
 }
 
 static Phrase flag_meaning(const Flag *flag) {
-    Phrase users = {0};
-    for (const Command *command = commands; command->name; command++)
-        if (command->bit & flag->commands)
-            phrase_append(&users, "%s%s", *users.text ? ", " : "",
-                          *command->name ? command->name : "the explorer");
-    return flag->commands == FOR_ALL ? phrase_format("%s", flag->help)
-                                     : phrase_format("%s (for %s)", flag->help, users.text);
+    return flag->commands == FOR_ALL
+               ? phrase_format("%s", flag->help)
+               : phrase_format("%s (for %s)", flag->help, flag_users(flag).text);
 }
 
 void manual_write_flags(FILE *out) {

@@ -74,7 +74,7 @@ static bool take_gpu(Options *options, const char *value, Error *error) {
     if (!profile_open(value, &options->profile, error))
         return false;
     options->report.profile = &options->profile;
-    options->hardware = profile_hardware(&options->profile);
+    options->hardware = options->profile.hardware;
     options->hardware.name[0] = '\0'; /* it is not here */
     return true;
 }
@@ -140,13 +140,17 @@ static const char *command_words(const Command *command) {
     return *command->name ? command->name : "the explorer";
 }
 
-static bool refuse_for_command(const Options *options, const Flag *flag, Error *error) {
+Phrase flag_users(const Flag *flag) {
     Phrase names = {0};
     for (const Command *command = commands; command->name; command++)
         if (command->bit & flag->commands)
             phrase_append(&names, "%s%s", *names.text ? ", " : "", command_words(command));
+    return names;
+}
+
+static bool refuse_for_command(const Options *options, const Flag *flag, Error *error) {
     return error_input(error, "--%s does not apply to %s; it is for %s", flag->name,
-                       command_words(options->command), names.text);
+                       command_words(options->command), flag_users(flag).text);
 }
 
 static bool take_flag(Options *options, int index, const char *value, Error *error) {

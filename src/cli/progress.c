@@ -2,7 +2,6 @@
 
 #include "coalex/clock.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -26,12 +25,6 @@ void progress_clear(Progress *progress) {
     if (progress->shown)
         fprintf(stderr, "\r%40s\r", "");
     progress->shown = false;
-}
-
-void wait_for_gpu(const Gpu *gpu, bool busy) {
-    struct pollfd watch;
-    if (!gpu_watch(gpu, &watch) && !busy)
-        poll(&watch, 1, (int)(1000 * UPDATE_SECONDS));
 }
 
 static volatile sig_atomic_t caught_signal;

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_DEATHS_IN_A_ROW = 3, PROFILER_GRACE_MILLISECONDS = 15000 };
+enum { MOST_DEATHS_IN_A_ROW = 3, WAIT_MILLISECONDS = 100, PROFILER_GRACE_MILLISECONDS = 15000 };
 
 struct Gpu {
     GpuOptions options;
@@ -107,8 +107,8 @@ void gpu_stop(Gpu *gpu) {
 }
 
 static bool send_order(const Gpu *gpu, const Order *order) {
-    size_t length = offsetof(Order, text) + strlen(order->text) + 1;
-    return gpu->socket != NONE && send(gpu->socket, order, length, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+    return gpu->socket != NONE &&
+           send(gpu->socket, order, order_bytes(order), MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
 /* The order may change once the GPU is known, and a profiler must see one launch. */
@@ -207,6 +207,12 @@ void gpu_switch(Gpu *gpu, int device) {
 bool gpu_watch(const Gpu *gpu, struct pollfd *watch) {
     *watch = (struct pollfd){gpu->socket, (short)(POLLIN | (may_send(gpu) ? POLLOUT : 0)), 0};
     return gpu->has_notice;
+}
+
+void gpu_wait(const Gpu *gpu) {
+    struct pollfd watch;
+    if (!gpu_watch(gpu, &watch))
+        poll(&watch, 1, WAIT_MILLISECONDS);
 }
 
 static void refuse_counters(Gpu *gpu) {

@@ -26,10 +26,6 @@ struct Mailbox {
     Order newest, incoming;
 };
 
-static size_t order_bytes(const Order *order) {
-    return offsetof(Order, text) + strlen(order->text) + 1;
-}
-
 static void deliver(Mailbox *mailbox, const Order *order) {
     if (order->kind == ORDER_COMPILE) {
         compiler_queue(mailbox->compiler, order->text);

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { LOAD_ONLY_GROUP = 4 };
-
 /* How much faster a kernel gets when the compiler knows a value. */
 typedef enum { ROLE_TERM, ROLE_FACTOR, ROLE_STRUCTURE } Role;
 
@@ -81,10 +79,6 @@ static void fold_node(Plan *plan, int index, bool *at_launch) {
 
 static bool is_narrow(int64_t least, int64_t greatest) {
     return least >= -INT32_MAX && greatest <= INT32_MAX;
-}
-
-bool table_is_wide(const Table *table) {
-    return !is_narrow(table->least, table->greatest);
 }
 
 /* The type that C gives the node from its operands alone. */
@@ -196,12 +190,6 @@ void plan_mark_used(const Plan *plan, int first, int end, unsigned with, bool *u
     }
 }
 
-bool plan_lanes_may_part(const Plan *plan, int loop) {
-    const Pattern *pattern = plan->launch->pattern;
-    return launch_loop_turns(plan->launch, loop) == NONE &&
-           pattern->nodes[pattern->statements[loop].node].uses & USES_THREAD;
-}
-
 int plan_group_turns(const Plan *plan, int loop) {
     const Pattern *pattern = plan->launch->pattern;
     const Statement *statement = &pattern->statements[loop];
@@ -214,8 +202,9 @@ int plan_group_turns(const Plan *plan, int loop) {
     for (int i = loop + 1; i < statement->end; i++)
         if (pattern->statements[i].kind == STATEMENT_LOOP)
             return 1;
-    bool overlap = plan_lanes_may_part(plan, loop) && !plan_includes(plan, loop, WITH_STORES);
-    return overlap ? LOAD_ONLY_GROUP : 1;
+    bool overlap =
+        launch_lanes_may_part(plan->launch, loop) && !plan_includes(plan, loop, WITH_STORES);
+    return overlap ? RAGGED_GROUP : 1;
 }
 
 bool plan_has_ragged_group(const Plan *plan, int loop) {

@@ -27,8 +27,6 @@ bool plan_widens(const Plan *plan, int node);
 int plan_group_turns(const Plan *plan, int loop);
 /* Whether some turns of a group may lie past the loop's end. */
 bool plan_has_ragged_group(const Plan *plan, int loop);
-bool plan_lanes_may_part(const Plan *plan, int loop);
-bool table_is_wide(const Table *table);
 
 /* A bit for each loop around the access whose turns might bring a thread to one address twice. */
 unsigned revisiting_loops(const Launch *launch, int access);

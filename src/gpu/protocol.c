@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,6 +11,10 @@ uint64_t tables_digest(const Pattern *pattern) {
     for (int i = 0; i < pattern->table_count; i++)
         digest = digest * 0x100000001B3 + pattern->tables[i].digest + 1;
     return digest;
+}
+
+size_t order_bytes(const Order *order) {
+    return offsetof(Order, text) + strlen(order->text) + 1;
 }
 
 bool reply_send(const Reply *reply) {

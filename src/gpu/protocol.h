@@ -28,6 +28,8 @@ typedef struct {
 #define NO_ORDER UINT64_MAX
 
 uint64_t tables_digest(const Pattern *pattern);
+/* Up to the end of its text. */
+size_t order_bytes(const Order *order);
 bool reply_send(const Reply *reply);
 /* Whether coalex has kept up with the replies, so that several more fit without a wait. */
 bool reply_has_room(void);

@@ -12,7 +12,7 @@ int element_words(const AccessForm *form) {
 bool instruction_is_conditional(const Plan *plan, int access) {
     const Access *target = &plan->launch->pattern->accesses[access];
     return plan_has_predicate(plan, access) ||
-           (target->depth > 0 && plan_has_ragged_group(plan, target->loops[target->depth - 1]));
+           (target->depth > 0 && plan_has_ragged_group(plan, access_loop(target)));
 }
 
 Word instruction_name(const Plan *plan, int access) {

@@ -45,10 +45,6 @@ static void write_code(const Writer *writer, const char *format, ...) {
     va_end(arguments);
 }
 
-static int innermost_loop(const Access *access) {
-    return access->depth > 0 ? access->loops[access->depth - 1] : NONE;
-}
-
 /* A store straight after a lone load of its own size copies that element. */
 static bool copies_previous(const Plan *plan, int index) {
     const Pattern *pattern = plan->launch->pattern;
@@ -60,7 +56,7 @@ static bool copies_previous(const Plan *plan, int index) {
     for (int level = 0; level + 1 < store->depth; level++)
         if (plan_group_turns(plan, store->loops[level]) > 1)
             return false;
-    return innermost_loop(store) == innermost_loop(store - 1) && form->size == form[-1].size &&
+    return access_loop(store) == access_loop(store - 1) && form->size == form[-1].size &&
            form->width == form[-1].width;
 }
 
@@ -250,7 +246,8 @@ static void write_loop(Writer *writer, Scope outer, int index) {
                !is_ragged(writer, outer) && loop->end == writer->pattern->statement_count) {
         write_body(writer, inner);
     } else {
-        if (loop->unroll != NONE || plan_lanes_may_part(plan, index) || could_hoist(writer, index))
+        if (loop->unroll != NONE || launch_lanes_may_part(plan->launch, index) ||
+            could_hoist(writer, index))
             write_code(writer, "\t#pragma unroll 1\n");
         write_loop_head(writer, loop->node, cuda_name(writer->pattern, loop->node).text, 1);
         write_body(writer, inner);
@@ -274,8 +271,8 @@ static void write_loop_if_live(Writer *writer, Scope outer, int index) {
  * where it lets them run ahead, each later request is split. */
 static void write_loop_and_rejoin(Writer *writer, Scope outer, int index) {
     const Plan *plan = writer->plan;
-    bool parts = plan_lanes_may_part(plan, index) ||
-                 (is_ragged(writer, outer) && plan_lanes_may_part(plan, outer.loop));
+    bool parts = launch_lanes_may_part(plan->launch, index) ||
+                 (is_ragged(writer, outer) && launch_lanes_may_part(plan->launch, outer.loop));
     bool is_last = outer.loop == NONE &&
                    writer->pattern->statements[index].end == writer->pattern->statement_count;
     if (parts && !is_last)

@@ -431,3 +431,10 @@ CensusState census_advance(CensusTaker *taker, Error *error) {
         decide_after_round(taker, population);
     return taker->phase == PHASE_DONE ? CENSUS_DONE : CENSUS_WORKING;
 }
+
+CensusState census_finish(CensusTaker *taker, Error *error) {
+    CensusState state = CENSUS_WORKING;
+    while (state == CENSUS_WORKING)
+        state = census_advance(taker, error);
+    return state;
+}

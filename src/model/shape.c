@@ -9,7 +9,6 @@ enum {
     REGISTERS_OF_SM = 65536,
     BASE_REGISTERS = 16,
     COMPILER_WORDS = 23, /* that the compiler keeps in flight when it unrolls a loop of loads */
-    RAGGED_GROUP = 4,    /* turns of loads that a kernel groups where lanes may part */
 };
 
 /* In issue slots. An SM has four a cycle, and most integer instructions take two. */
@@ -87,8 +86,7 @@ double shape_turns_together(const Shape *shape, int loop) {
     LoopBody body = body_of(shape, loop);
     if (body.stores)
         return 1;
-    bool ragged = launch_loop_turns(launch, loop) == NONE &&
-                  launch->pattern->nodes[statement->node].uses & USES_THREAD;
+    bool ragged = launch_lanes_may_part(launch, loop);
     double together = ragged ? RAGGED_GROUP : fmax(COMPILER_WORDS / fmax(body.loaded_words, 1), 1);
     return fmin(together, shape->turns[loop]);
 }
@@ -151,7 +149,7 @@ static bool is_scattered(const Pattern *pattern, int index) {
 }
 
 static bool is_unrolled(const Shape *shape, const Access *access) {
-    return access->depth > 0 && shape_turns_together(shape, access->loops[access->depth - 1]) > 1;
+    return access->depth > 0 && shape_turns_together(shape, access_loop(access)) > 1;
 }
 
 static Stream access_stream(const Shape *shape, int index) {
@@ -165,8 +163,8 @@ static Stream access_stream(const Shape *shape, int index) {
         .op = access->op,
         .pieces = launch->forms[index].pieces,
         .prefetch = launch->forms[index].prefetch,
-        .floods = is_unrolled(shape, access) &&
-                  body_of(shape, access->loops[access->depth - 1]).loaded_words == 0,
+        .floods =
+            is_unrolled(shape, access) && body_of(shape, access_loop(access)).loaded_words == 0,
         .lifted = access->op == OP_LOAD && is_unrolled(shape, access),
         .uses_l1 = access->op == OP_LOAD && !cache_modes[launch->forms[index].cache].bypasses_l1,
         .scattered = is_scattered(launch->pattern, access->index),
@@ -180,7 +178,7 @@ static Stream table_stream(const Shape *shape, int access, int node) {
     const Pattern *pattern = shape->launch->pattern;
     const Node *read = &pattern->nodes[node];
     const Table *table = &pattern->tables[read->value];
-    double width = table->least < -INT32_MAX || table->greatest > INT32_MAX ? 8 : 4;
+    double width = table_is_wide(table) ? 8 : 4;
     return (Stream){.access = access,
                     .table_node = node,
                     .buffer = pattern->buffer_count + (int)read->value,

@@ -22,17 +22,13 @@ static const Access *access_of(const Shape *shape, int stream) {
     return &shape->launch->pattern->accesses[shape->streams[stream].access];
 }
 
-static int innermost_loop(const Access *access) {
-    return access->depth > 0 ? access->loops[access->depth - 1] : NONE;
-}
-
 /* An address waits for its table. A store waits for the loads before it, unless `unroll` has
  * lifted all loads above the stores. */
 static bool ends_batch(const Shape *shape, int index) {
     if (index + 1 == shape->stream_count || shape->streams[index].table_node != NONE)
         return true;
-    int loop = innermost_loop(access_of(shape, index));
-    if (loop != innermost_loop(access_of(shape, index + 1)))
+    int loop = access_loop(access_of(shape, index));
+    if (loop != access_loop(access_of(shape, index + 1)))
         return true;
     return shape->streams[index].op != OP_LOAD &&
            (loop == NONE || shape_turns_together(shape, loop) == 1);

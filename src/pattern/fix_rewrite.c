@@ -33,8 +33,7 @@ static Steps steps_along(const Launch *launch, NodeKind kind, int which) {
 }
 
 static int innermost_loop(const Pattern *pattern, int access) {
-    const Access *target = &pattern->accesses[access];
-    int loop = target->depth > 0 ? target->loops[target->depth - 1] : NONE;
+    int loop = access_loop(&pattern->accesses[access]);
     return loop != NONE && loop_is_innermost(pattern, loop) ? loop : NONE;
 }
 

@@ -231,3 +231,9 @@ void launch_block_index(const Launch *launch, int64_t block, int64_t index[3]) {
 void launch_thread_index(const Launch *launch, int thread, int64_t index[3]) {
     split_index(launch->block, thread, index);
 }
+
+bool launch_lanes_may_part(const Launch *launch, int loop) {
+    const Pattern *pattern = launch->pattern;
+    return launch_loop_turns(launch, loop) == NONE &&
+           pattern->nodes[pattern->statements[loop].node].uses & USES_THREAD;
+}

@@ -304,7 +304,7 @@ static void write_access(const Writer *writer, int index, int indent) {
         return;
     }
     bool in_innermost =
-        access->depth > 0 && loop_is_innermost(writer->pattern, access->loops[access->depth - 1]);
+        access->depth > 0 && loop_is_innermost(writer->pattern, access_loop(access));
     int merged = MAX(MAX(transform->lanes_merged, in_innermost ? transform->turns_merged : 0), 1);
     write_head(writer, access, merged * form->size, merged * form->width,
                access->byte_address || merged > 1, indent);

@@ -1,14 +1,9 @@
 /* For commands that have nothing to do until the GPU answers. */
 #include "coalex/profile.h"
 
-#include <poll.h>
-
-enum { POLL_MILLISECONDS = 100 };
-
 static bool await_event(Gpu *gpu, GpuEvent *event, Error *error) {
-    for (struct pollfd watch; !gpu_next_event(gpu, event);)
-        if (!gpu_watch(gpu, &watch))
-            poll(&watch, 1, POLL_MILLISECONDS);
+    while (!gpu_next_event(gpu, event))
+        gpu_wait(gpu);
     bool failed =
         event->kind == GPU_UNAVAILABLE || event->kind == GPU_TOO_LARGE || event->kind == GPU_FAILED;
     if (failed)

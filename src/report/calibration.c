@@ -50,9 +50,7 @@ static bool prepare(Benchmark *benchmark, CostId cost, const Profile *start, Err
         return false;
     if (!(benchmark->taker = census_start(benchmark->launch, false)))
         return error_no_memory(error);
-    CensusState state = CENSUS_WORKING;
-    while (state == CENSUS_WORKING)
-        state = census_advance(benchmark->taker, error);
+    CensusState state = census_finish(benchmark->taker, error);
     if (state == CENSUS_FAULT)
         return false;
     benchmark->predictor =

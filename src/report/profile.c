@@ -3,6 +3,7 @@
 
 #include "coalex/embedded.h"
 #include "coalex/save.h"
+#include "coalex/user_folder.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -45,16 +46,12 @@ bool profile_open(const char *name, Profile *profile, Error *error) {
                        shown);
 }
 
-/* "$XDG_DATA_HOME/coalex/profiles/nvidia-h200.json". A relative $XDG_DATA_HOME is to be ignored. */
+/* "$XDG_DATA_HOME/coalex/profiles/nvidia-h200.json". */
 static bool stored_path(const Hardware *gpu, Phrase *path, Error *error) {
-    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (data && *data == '/')
-        *path = phrase_format("%s", data);
-    else if (home && *home)
-        *path = phrase_format("%s/.local/share", home);
-    else
+    *path = user_data_folder();
+    if (!*path->text)
         return error_work(error, "there is no place for profiles: set XDG_DATA_HOME or HOME");
-    phrase_append(path, "/coalex/profiles/");
+    phrase_append(path, "/profiles/");
     for (const unsigned char *letter = (const unsigned char *)gpu->name; *letter; letter++)
         phrase_append(path, "%c", *letter < 128 && isalnum(*letter) ? tolower(*letter) : '-');
     phrase_append(path, ".json");
@@ -104,10 +101,6 @@ Profile profile_for(const Hardware *hardware) {
             profile_parse(file->text, &profile, &error) && describes(&profile, hardware))
             return profile;
     return profile_scaled(hardware);
-}
-
-Hardware profile_hardware(const Profile *profile) {
-    return profile->hardware;
 }
 
 static bool make_folders(Phrase path, Error *error) {

@@ -150,8 +150,7 @@ static void cancel(Explorer *explorer, int unused) {
     } else {
         explorer->pane = PANE_RECENT;
         explorer->overlay = OVERLAY_NONE;
-        sweep_free(explorer->sweep);
-        explorer->sweep = NULL;
+        explorer_drop_sweep(explorer);
     }
 }
 

@@ -45,6 +45,11 @@ void explorer_measure(Explorer *explorer) {
         measure(explorer, explorer->report);
 }
 
+void explorer_drop_sweep(Explorer *explorer) {
+    sweep_free(explorer->sweep);
+    explorer->sweep = NULL;
+}
+
 static void start_sweep(Explorer *explorer, const int *controls, int count) {
     const Setting *setting = &explorer->report->setting;
     if (explorer->sweep && explorer->sweep->current && !measuring(explorer))
@@ -64,8 +69,7 @@ static void start_sweep(Explorer *explorer, const int *controls, int count) {
         started = sweep_add_axis(explorer->sweep, controls[i], values, found, &explorer->error);
     }
     if (!started) {
-        sweep_free(explorer->sweep);
-        explorer->sweep = NULL;
+        explorer_drop_sweep(explorer);
         explorer_fail(explorer);
     }
 }
@@ -104,8 +108,7 @@ void explorer_follow_with_sweep(Explorer *explorer) {
     if (applies && explorer->pane == PANE_PLOT) {
         start_sweep(explorer, controls, sweep->axis_count);
     } else {
-        sweep_free(sweep);
-        explorer->sweep = NULL;
+        explorer_drop_sweep(explorer);
     }
 }
 

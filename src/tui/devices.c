@@ -3,11 +3,8 @@
 
 static void forget_comparisons(Explorer *explorer) {
     fixes_close(explorer);
-    sweep_free(explorer->sweep);
-    explorer->sweep = NULL;
-    if (explorer->pinned != explorer->report)
-        report_free(explorer->pinned);
-    explorer->pinned = NULL;
+    explorer_drop_sweep(explorer);
+    explorer_drop_pin(explorer);
 }
 
 void explorer_next_device(Explorer *explorer, int unused) {

@@ -147,13 +147,18 @@ void explorer_travel(Explorer *explorer, int direction) {
     replace_report(explorer, report);
 }
 
+void explorer_drop_pin(Explorer *explorer) {
+    if (explorer->pinned != explorer->report)
+        report_free(explorer->pinned);
+    explorer->pinned = NULL;
+}
+
 /* The pin is the current report itself, so a figure still on its way reaches it too. */
 void explorer_pin(Explorer *explorer, int unused) {
     (void)unused;
     Report *old = explorer->pinned;
     bool unpins = old && setting_equal(&old->setting, &explorer->report->setting);
-    if (old != explorer->report)
-        report_free(old);
+    explorer_drop_pin(explorer);
     explorer->pinned = unpins ? NULL : explorer->report;
     if (unpins && explorer->pane == PANE_COMPARE)
         explorer->pane = PANE_RECENT;

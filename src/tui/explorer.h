@@ -96,6 +96,8 @@ bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting);
 Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern);
 void explorer_travel(Explorer *explorer, int direction);
 void explorer_pin(Explorer *explorer, int unused);
+void explorer_drop_pin(Explorer *explorer);
+void explorer_drop_sweep(Explorer *explorer);
 void explorer_next_device(Explorer *explorer, int unused);
 void explorer_sweep(Explorer *explorer, int unused);
 /* Leaves the GPU idle until explorer_work next runs. */

@@ -89,8 +89,7 @@ static void release(Explorer *explorer) {
     drop_preview(explorer);
     fixes_close(explorer);
     sweep_free(explorer->sweep);
-    if (explorer->pinned != explorer->report)
-        report_free(explorer->pinned);
+    explorer_drop_pin(explorer);
     report_free(explorer->report);
     for (OwnedPattern *owned = explorer->patterns, *next = NULL; owned; owned = next) {
         next = owned->next;

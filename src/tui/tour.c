@@ -36,8 +36,7 @@ static void select_subject(Explorer *explorer, const Step *step) {
 static void stage(Explorer *explorer) {
     const Step *step = current_step(&explorer->tour);
     explorer->options.report.generation = step->generation;
-    if (explorer->pinned != explorer->report)
-        report_free(explorer->pinned);
+    explorer_drop_pin(explorer);
     explorer->pinned = step->has_baseline ? explorer_new_report(explorer, &step->baseline) : NULL;
     explorer_choose(explorer, &step->setting);
     report_show(explorer->report, (Position){0}, &(Error){0});

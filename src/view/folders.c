@@ -5,18 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The rules ignore a relative path. */
-static Phrase user_folder(const char *variable, const char *below_home) {
-    const char *chosen = getenv(variable), *home = getenv("HOME");
-    if (chosen && *chosen == '/')
-        return phrase_format("%s/coalex", chosen);
-    return home && *home ? phrase_format("%s/%s/coalex", home, below_home) : (Phrase){0};
-}
-
-Phrase config_folder(void) {
-    return user_folder("XDG_CONFIG_HOME", ".config");
-}
-
 static Phrase installed_folder(void) {
     Phrase binary = {0};
     if (readlink("/proc/self/exe", binary.text, sizeof binary.text - 1) < 0)
@@ -32,7 +20,7 @@ static void add(Folders *folders, Phrase path) {
 Folders data_folders(void) {
     Folders folders = {0};
     add(&folders, config_folder());
-    add(&folders, user_folder("XDG_DATA_HOME", ".local/share"));
+    add(&folders, user_data_folder());
     add(&folders, installed_folder());
     const char *list = getenv("XDG_DATA_DIRS");
     for (list = list && *list ? list : "/usr/local/share:/usr/share"; *list;

@@ -1,7 +1,7 @@
 /* Where coalex's own files may be, by the XDG base directory rules. */
 #pragma once
 
-#include "coalex/text.h"
+#include "coalex/user_folder.h"
 
 enum { MOST_FOLDERS = 32 };
 
@@ -10,7 +10,5 @@ typedef struct {
     int count;
 } Folders;
 
-/* Empty if the user has no home. */
-Phrase config_folder(void);
 /* The user's, then the one installed beside this binary, then the system's. */
 Folders data_folders(void);

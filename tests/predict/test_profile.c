@@ -93,7 +93,7 @@ static void a_gpu_gets_its_stored_then_shipped_then_a_scaled_profile(void **stat
     assert_contains(path.text, "/data/coalex/profiles/nvidia-h200.json");
     assert_true(profile_for(&h200.hardware).costs[COST_BLOCK] == 123);
 
-    Hardware other = profile_hardware(&h100);
+    Hardware other = h100.hardware;
     snprintf(other.name, sizeof other.name, "Another/GPU");
     other.peak_gbps /= 2;
     Profile scaled = profile_for(&other);

@@ -76,9 +76,7 @@ Request request_at(Subject subject, Position position) {
 bool take_census(const Launch *launch, bool exact, Census *census, Error *error) {
     CensusTaker *taker = census_start(launch, exact);
     assert_non_null(taker);
-    CensusState state = CENSUS_WORKING;
-    while (state == CENSUS_WORKING)
-        state = census_advance(taker, error);
+    CensusState state = census_finish(taker, error);
     if (state == CENSUS_DONE)
         *census = *census_result(taker);
     census_free(taker);
