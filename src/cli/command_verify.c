@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "verify.h"
 
+#include "coalex/profile.h"
 #include "coalex/random_pattern.h"
 
 #include <stdlib.h>
@@ -108,23 +109,13 @@ static bool run_trials(Gpu *gpu, int count, Findings *findings, Error *error) {
     return running;
 }
 
-static bool await_hardware(Gpu *gpu, Hardware *hardware, Error *error) {
-    for (GpuEvent event; await_event(gpu, &event);) {
-        if (event.kind == GPU_RESTARTED)
-            continue;
-        *hardware = event.hardware;
-        *error = event.error;
-        return event.kind == GPU_READY;
-    }
-    return true;
-}
-
 /* What was checked before an interruption or a failure is still printed. */
 static bool verify(const Options *options, Gpu *gpu, Error *error) {
     Findings findings = {.first_seed = options->seed};
-    if (!await_hardware(gpu, &findings.hardware, error) ||
+    if (!gpu_await_hardware(gpu, &findings.hardware, error) ||
         !text_buffer_begin(&findings.disagreements, error))
         return false;
+    catch_interruption();
     bool finished = run_trials(gpu, options->count, &findings, error);
     char *disagreements = text_buffer_end(&findings.disagreements, error);
     if (!disagreements)
@@ -141,7 +132,6 @@ static bool verify(const Options *options, Gpu *gpu, Error *error) {
 }
 
 bool command_verify(Options *options, Error *error) {
-    catch_interruption();
     Gpu *gpu = gpu_start((GpuOptions){
         .device = options->gpu.device, .once = true, .counters = true, .traces = true});
     bool done = gpu ? verify(options, gpu, error) : error_no_memory(error);
