@@ -1,11 +1,8 @@
-/* A second CUDA context on the device, for counting. Timing needs none of these functions of the
- * driver, so they are looked up apart from the others. */
+/* A second CUDA context on the device, for counting. */
 #pragma once
 
 #include "driver.h"
 
-/* Call it before the others. */
-bool context_available(Error *error);
 /* The new context becomes the calling thread's. */
 bool context_create(CUcontext *context, CUdevice device, Error *error);
 /* `context` may be NULL. */

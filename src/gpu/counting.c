@@ -57,8 +57,7 @@ static bool set_up(Counter *counter, Error *error) {
                           "they need compute capability 7.5 and this GPU has %.1f; use 'coalex "
                           "export' and an older profiler",
                           counter->arch / 10.0);
-    return context_available(error) && profiler_available(error) &&
-           context_create(&counter->context, counter->device, error) &&
+    return profiler_available(error) && context_create(&counter->context, counter->device, error) &&
            ((counter->profiler = profiler_new()) || error_no_memory(error)) &&
            profiler_enable(counter->profiler, counter->device, counter->context, error);
 }

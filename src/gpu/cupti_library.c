@@ -1,11 +1,8 @@
 #include "cupti_library.h"
 
 #include "coalex/text.h"
-#include "library.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define CUPTI_ROW(name) {#name, offsetof(Cupti, name)},
 
@@ -14,47 +11,29 @@ enum { CUPTI_MAJOR = CUDA_VERSION / 1000 };
 
 Cupti cupti;
 
-/* CUPTI opens its helpers by bare name, which fails if their folder is not on the search path. */
-static void open_helpers_beside(const char *path) {
-    static const char *const helpers[] = {"libnvperf_host.so", "libnvperf_target.so"};
-    const char *slash = strrchr(path, '/');
-    for (int i = 0; slash && i < COUNT_OF(helpers); i++)
-        dlopen(phrase_format("%.*s/%s", (int)(slash - path), path, helpers[i]).text, RTLD_LAZY);
-}
-
-static bool try_library(const char *path) {
-    static const LibraryFunction functions[] = {CUPTI_FUNCTIONS(CUPTI_ROW)};
-    void *library = dlopen(path, RTLD_LAZY);
-    if (!library || library_bind(library, functions, COUNT_OF(functions), &cupti))
-        return false;
-    open_helpers_beside(path);
-    return true;
-}
-
-static bool try_toolkit(const char *root, const char *file) {
-    static const char *const folders[] = {"lib64", "lib", "extras/CUPTI/lib64"};
-    for (int i = 0; root && i < COUNT_OF(folders); i++)
-        if (try_library(phrase_format("%s/%s/%s", root, folders[i], file).text))
-            return true;
-    return false;
-}
-
-bool cupti_open(Error *error) {
+static bool find_cupti(Library *library, Error *error) {
     const char *chosen = getenv("COALEX_CUPTI");
     if (chosen && *chosen)
-        return try_library(chosen) ||
+        return library_open(library, chosen) ||
                error_work(error,
                           "COALEX_CUPTI names %s, which is missing or older than 12.6; unset it",
                           chosen);
     Word file = word_format("libcupti.so.%d", CUPTI_MAJOR);
-    return try_library(phrase_format(CUPTI_LIBRARY_DIR "/%s", file.text).text) ||
-           try_library(file.text) || try_toolkit(getenv("CUDA_HOME"), file.text) ||
-           try_toolkit(getenv("CONDA_PREFIX"), file.text) ||
-           try_toolkit("/usr/local/cuda", file.text) ||
+    return library_find(library, file.text, CUPTI_LIBRARY_DIR) ||
            error_work(error,
                       "%s with the range profiler was not found; install CUDA Toolkit %d.%d, or "
                       "set CUDA_HOME to where it is",
                       file.text, CUPTI_MAJOR, CUDA_VERSION % 1000 / 10);
+}
+
+bool cupti_open(Error *error) {
+    static const LibraryFunction functions[] = {CUPTI_FUNCTIONS(CUPTI_ROW)};
+    Library library = {functions, COUNT_OF(functions), &cupti, NULL, NULL};
+    if (!find_cupti(&library, error))
+        return false;
+    library_load_helper(&library, "libnvperf_host.so");
+    library_load_helper(&library, "libnvperf_target.so");
+    return true;
 }
 
 bool cupti_is_busy(CUptiResult result) {
@@ -76,6 +55,8 @@ static const struct {
                                 "'dcgmi profile --pause'"},
     {CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED,
      "another profiler is attached to coalex; run without it"},
+    {CUPTI_ERROR_NOT_INITIALIZED,
+     "CUPTI does not work with this driver; use one at least as new as the CUDA Toolkit"},
     {CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED,
      "this vGPU has none; use a GPU that is passed through whole"},
     {CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES,

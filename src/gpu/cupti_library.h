@@ -1,7 +1,7 @@
 /* The functions of CUPTI's range profiler, opened at run time. */
 #pragma once
 
-#include "coalex/error.h" /* first: some CUPTI headers use bool without including it */
+#include "library.h" /* first: some CUPTI headers use bool without including it */
 
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
@@ -29,10 +29,8 @@
     X(cuptiRangeProfilerPopRange)                   \
     X(cuptiRangeProfilerDecodeData)
 
-#define CUPTI_POINTER(name) __typeof__(name) *(name);
-
 typedef struct {
-    CUPTI_FUNCTIONS(CUPTI_POINTER)
+    CUPTI_FUNCTIONS(LIBRARY_POINTER)
 } Cupti;
 
 /* Filled in by cupti_open. */

@@ -12,7 +12,7 @@
 static void *warm_up_nvrtc(void *driver_version) {
     Error ignored;
     if (nvrtc_open(*(int *)driver_version, 0, &ignored))
-        free(nvrtc_compile("__global__ void warm(int *a) { *a = 1; }", nvrtc_oldest_arch(),
+        free(nvrtc_compile("__global__ void warm(int *a) { *a = 1; }", nvrtc_arch(0),
                            OUTPUT_LOADABLE, &ignored));
     return NULL;
 }
@@ -73,9 +73,20 @@ static void describe(Device *device) {
     hardware->peak_gbps = 2 * kilohertz * bus_bytes / 1e6;
 }
 
+/* The driver's own code for this is "unknown error" or "busy". */
+static bool explain_compute_mode(int mode, Error *error) {
+    return error_work(error, "%s; 'nvidia-smi --compute-mode=DEFAULT', as root, changes that",
+                      mode == CU_COMPUTEMODE_PROHIBITED
+                          ? "the GPU's compute mode lets no program use it"
+                          : "the GPU is taken, and its compute mode allows one program at a time");
+}
+
 static bool create_context(Device *device, Error *error) {
     CUcontext context = NULL;
     CUresult result = driver.cuDevicePrimaryCtxRetain(&context, device->handle);
+    int mode = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+    if (result != CUDA_SUCCESS && mode != CU_COMPUTEMODE_DEFAULT)
+        return explain_compute_mode(mode, error);
     if (result == CUDA_SUCCESS)
         result = driver.cuCtxSetCurrent(context);
     for (int i = 0; i < DEVICE_EVENTS && result == CUDA_SUCCESS; i++)
@@ -85,9 +96,15 @@ static bool create_context(Device *device, Error *error) {
     return driver_succeeded(result, "opening the GPU", error);
 }
 
+static void prepare_environment(void) {
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); /* one stream; each more slows the start */
+    unsetenv("CUDA_LAUNCH_BLOCKING"); /* the host's pace would be timed, and no launch watched */
+    unsetenv("CUDA_FORCE_PTX_JIT");   /* our images hold machine code only */
+}
+
 bool device_open(Device *device, int ordinal, Compiler *compiler, Error *error) {
     *device = (Device){.compiler = compiler};
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); /* one stream; each more slows the start */
+    prepare_environment();
     int *version = &device->hardware.driver_version;
     if (!driver_open(error) ||
         !driver_succeeded(driver.cuDriverGetVersion(version), "asking for its version", error))

@@ -2,12 +2,14 @@
  * cannot choose one that an older driver lacks. */
 #pragma once
 
-#include "coalex/error.h"
+#include "library.h"
 
 #include <cuda.h>
 
+/* Newer headers declare only the successors of these two. */
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
 
 #define DRIVER_FUNCTIONS(X)         \
     X(cuInit)                       \
@@ -20,6 +22,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuDeviceGetAttribute)         \
     X(cuDevicePrimaryCtxRetain)     \
     X(cuDevicePrimaryCtxRelease_v2) \
+    X(cuCtxCreate_v2)               \
+    X(cuCtxDestroy_v2)              \
+    X(cuCtxSynchronize)             \
     X(cuCtxSetCurrent)              \
     X(cuMemGetInfo_v2)              \
     X(cuMemAlloc_v2)                \
@@ -27,20 +32,20 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuMemcpyHtoD_v2)              \
     X(cuMemcpyDtoH_v2)              \
     X(cuMemcpyDtoD_v2)              \
+    X(cuPointerGetAttribute)        \
     X(cuModuleLoadData)             \
     X(cuModuleUnload)               \
     X(cuModuleGetFunction)          \
     X(cuFuncGetAttribute)           \
     X(cuLaunchKernel)               \
+    X(cuLaunchHostFunc)             \
     X(cuEventCreate)                \
     X(cuEventRecord)                \
     X(cuEventSynchronize)           \
     X(cuEventElapsedTime)
 
-#define DRIVER_POINTER(name) __typeof__(name) *(name);
-
 typedef struct {
-    DRIVER_FUNCTIONS(DRIVER_POINTER)
+    DRIVER_FUNCTIONS(LIBRARY_POINTER)
 } Driver;
 
 /* Filled in by driver_open, once a process. */

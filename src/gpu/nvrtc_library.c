@@ -3,9 +3,9 @@
 #include "coalex/text.h"
 #include "library.h"
 
-#include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NVRTC_FUNCTIONS(X)       \
     X(nvrtcVersion)              \
@@ -21,62 +21,60 @@
     X(nvrtcGetPTX)               \
     X(nvrtcGetCUBINSize)         \
     X(nvrtcGetCUBIN)
-#define NVRTC_POINTER(name) __typeof__(name) *(name);
 #define NVRTC_ROW(name) {#name, offsetof(Nvrtc, name)},
 
 enum { MOST_ARCHS = 64, OLDEST_MAJOR = 11 };
 
 typedef struct {
-    NVRTC_FUNCTIONS(NVRTC_POINTER)
+    NVRTC_FUNCTIONS(LIBRARY_POINTER)
     int version; /* 1204 is 12.4 */
     int archs[MOST_ARCHS], arch_count;
 } Nvrtc;
 
 static Nvrtc nvrtc;
 
-static bool try_library(const char *path, int arch) {
-    static const LibraryFunction functions[] = {NVRTC_FUNCTIONS(NVRTC_ROW)};
-    void *library = dlopen(path, RTLD_LAZY);
+/* Takes up a library that has just been opened. False if the GPU is older than all that it knows.
+ */
+static bool adopt(const Library *library, int arch) {
     int major = 0, minor = 0;
-    if (!library || library_bind(library, functions, COUNT_OF(functions), &nvrtc) ||
-        nvrtc.nvrtcVersion(&major, &minor) || nvrtc.nvrtcGetNumSupportedArchs(&nvrtc.arch_count) ||
+    if (nvrtc.nvrtcVersion(&major, &minor) || nvrtc.nvrtcGetNumSupportedArchs(&nvrtc.arch_count) ||
         nvrtc.arch_count > MOST_ARCHS || nvrtc.nvrtcGetSupportedArchs(nvrtc.archs))
         return false;
     nvrtc.version = 100 * major + minor;
+    library_load_helper(library, word_format("libnvrtc-builtins.so.%d.%d", major, minor).text);
     return arch == 0 || arch >= nvrtc.archs[0];
 }
 
-static bool try_major(int major, int arch) {
-    const char *home = getenv("CUDA_HOME"), *conda = getenv("CONDA_PREFIX");
-    Word file = word_format(major == 11 ? "libnvrtc.so.%d.2" : "libnvrtc.so.%d", major);
-    return try_library(file.text, arch) ||
-           (home && try_library(phrase_format("%s/lib64/%s", home, file.text).text, arch)) ||
-           (conda && try_library(phrase_format("%s/lib/%s", conda, file.text).text, arch)) ||
-           try_library(phrase_format(TOOLKIT_LIBRARY_DIR "/%s", file.text).text, arch) ||
-           try_library(phrase_format("/usr/local/cuda/lib64/%s", file.text).text, arch);
+static Word file_of(int major) {
+    return word_format(major == 11 ? "libnvrtc.so.%d.2" : "libnvrtc.so.%d", major);
 }
 
+/* A driver loads machine code from any NVRTC of its own major version, or of an older one. */
 bool nvrtc_open(int driver_version, int arch, Error *error) {
+    static const LibraryFunction functions[] = {NVRTC_FUNCTIONS(NVRTC_ROW)};
+    Library library = {functions, COUNT_OF(functions), &nvrtc, NULL, NULL};
     const char *chosen = getenv("COALEX_NVRTC");
     if (chosen && *chosen)
-        return try_library(chosen, arch) ||
+        return (library_open(&library, chosen) && adopt(&library, arch)) ||
                error_work(error,
                           "no NVRTC: COALEX_NVRTC names %s, which is missing or does not "
                           "support this GPU. Unset it, or install the CUDA Toolkit",
                           chosen);
     int newest = arch > 0 && arch < 75 && driver_version >= 13000 ? 12 : driver_version / 1000;
     for (int major = newest; major >= OLDEST_MAJOR; major--)
-        if (try_major(major, arch))
+        if (library_find(&library, file_of(major).text, TOOLKIT_LIBRARY_DIR) &&
+            adopt(&library, arch))
             return true;
-    return error_work(error,
-                      "no NVRTC for this GPU and driver: libnvrtc.so.%d was not found. "
-                      "Install CUDA Toolkit %d from developer.nvidia.com/cuda-downloads, or "
-                      "set CUDA_HOME to where it is",
-                      newest, newest);
+    return error_work(
+        error,
+        "no NVRTC for this GPU and driver: %s was not found, and a newer one would "
+        "not do. Install CUDA Toolkit %d from developer.nvidia.com/cuda-downloads, or "
+        "set CUDA_HOME to where it is",
+        file_of(newest).text, newest);
 }
 
-int nvrtc_oldest_arch(void) {
-    return nvrtc.archs[0];
+int nvrtc_arch(int index) {
+    return index < nvrtc.arch_count ? nvrtc.archs[index] : 0;
 }
 
 static int nearest_arch(int arch) {
@@ -95,6 +93,20 @@ static char *fetch(nvrtcProgram program, SizeGetter *get_size, BytesGetter *get_
     if (bytes)
         get_bytes(program, bytes);
     return bytes;
+}
+
+/* The assembler is the one that knows which instructions an architecture lacks. */
+static void explain_failure(nvrtcResult result, const char *log, int arch, Error *error) {
+    static const char demand[] = "' requires .target sm_";
+    const char *end = strstr(log, demand);
+    const char *quote = end ? memrchr(log, '\'', (size_t)(end - log)) : NULL;
+    if (quote)
+        error_input(error, "%.*s' needs compute capability %.1f and this GPU has %.1f",
+                    (int)(end - quote), quote, (double)strtol(end + strlen(demand), NULL, 10) / 10,
+                    arch / 10.0);
+    else
+        error_work(error, "NVRTC could not compile the kernel (%s): %s",
+                   nvrtc.nvrtcGetErrorString(result), log);
 }
 
 char *nvrtc_compile(const char *source, int arch, NvrtcOutput output, Error *error) {
@@ -116,8 +128,7 @@ char *nvrtc_compile(const char *source, int arch, NvrtcOutput output, Error *err
             error_no_memory(error);
     } else {
         char *log = fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
-        error_work(error, "NVRTC could not compile the kernel (%s): %s",
-                   nvrtc.nvrtcGetErrorString(result), log ? log : "");
+        explain_failure(result, log ? log : "", arch, error);
         free(log);
     }
     nvrtc.nvrtcDestroyProgram(&program);

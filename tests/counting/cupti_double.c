@@ -1,6 +1,6 @@
-/* A test double of CUPTI and of the driver functions that counting adds. Like the real one, it
- * takes several passes and carries on from where the last reading stopped. Each metric reads as
- * the blocks launched in a pass, or as NAN unless every pass of the reading launched the same.
+/* A test double of CUPTI. Like the real one, it takes several passes and carries on from where the
+ * last reading stopped. Each metric reads as the blocks launched in a pass, or as NAN unless every
+ * pass of the reading launched the same.
  *
  *   DOUBLE_REFUSAL  the CUptiResult with which a pass fails to start
  *   DOUBLE_LACKS    the chip has no metric whose name contains this
@@ -39,24 +39,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     launched_blocks += (double)grid_x * grid_y * grid_z;
     return launch_uncounted(function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
                             shared_bytes, stream, arguments, extra);
-}
-
-CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
-    *context = (CUcontext)&pass;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxDestroy_v2(CUcontext context) {
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxSynchronize(void) {
-    return CUDA_SUCCESS;
-}
-
-CUresult cuPointerGetAttribute(void *data, CUpointer_attribute which, CUdeviceptr address) {
-    *(CUdeviceptr *)data = address;
-    return CUDA_SUCCESS;
 }
 
 #define SUCCEEDS(function, type)                          \

@@ -138,6 +138,7 @@ static void each_refusal_says_why(void **state) {
     static const char *const reasons[][2] = {{"35", "NVreg_RestrictProfilingToAdminUsers=0"},
                                              {"26", "another program"},
                                              {"39", "another profiler"},
+                                             {"15", "at least as new"},
                                              {"33", "vGPU"},
                                              {"40", "administrator"},
                                              {"43", "MIG"},

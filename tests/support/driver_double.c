@@ -4,6 +4,9 @@
  *   DOUBLE_DEVICES      how many GPUs there are (1)
  *   DOUBLE_ARCH         their compute capability, times ten (90)
  *   DOUBLE_FREE_MIB     their free memory (80000)
+ *   DOUBLE_MODE         their compute mode; any but the default refuses a context
+ *   DOUBLE_START_ERROR  the CUresult with which the driver fails to start
+ *   DOUBLE_OLD_JIT      1 if the driver is too old for NVRTC's PTX
  *   DOUBLE_HANG_BLOCK   a launch with blocks of this many threads never ends
  *   DOUBLE_FAULT_BLOCK  a launch with blocks of this many threads faults, which spoils the context
  *   DOUBLE_MACHINE      a number; programs with the same one share their GPUs (coalex's pid)
@@ -11,6 +14,7 @@
  */
 #include "gpu/driver.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,7 +66,9 @@ static size_t total_bytes(void) {
 // NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name)
 
 CUresult cuInit(unsigned flags) {
-    return switch_value("DOUBLE_DEVICES", 1) > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+    if (switch_value("DOUBLE_DEVICES", 1) == 0)
+        return CUDA_ERROR_NO_DEVICE;
+    return (CUresult)switch_value("DOUBLE_START_ERROR", CUDA_SUCCESS);
 }
 
 CUresult cuDriverGetVersion(int *version) {
@@ -109,6 +115,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice dev
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 50 << 20},
         {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2619000},
         {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, (int)switch_value("DOUBLE_MODE", 0)},
     };
     for (int i = 0; i < COUNT_OF(attributes); i++) {
         if (attributes[i].which == which) {
@@ -120,12 +127,27 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice dev
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    if (switch_value("DOUBLE_MODE", 0) != CU_COMPUTEMODE_DEFAULT)
+        return CUDA_ERROR_UNKNOWN;
     log_work("context");
     *context = (CUcontext)&gpu;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+    *context = (CUcontext)&gpu;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
     return CUDA_SUCCESS;
 }
 
@@ -183,7 +205,17 @@ CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
                                                                 : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute which, CUdeviceptr address) {
+    *(CUdeviceptr *)data = address;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    bool is_ptx = memcmp(image, ELFMAG, SELFMAG) != 0;
+    if (is_ptx && switch_value("DOUBLE_OLD_JIT", 0))
+        return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (!is_ptx && switch_value("CUDA_FORCE_PTX_JIT", 0))
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
     log_work("load");
     *module = (CUmodule)&gpu;
     return context_state();
@@ -216,6 +248,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     gpu.hung |= threads == switch_value("DOUBLE_HANG_BLOCK", 0);
     gpu.faulted |= threads == switch_value("DOUBLE_FAULT_BLOCK", 0);
     return CUDA_SUCCESS; /* as on a GPU, a fault shows only later */
+}
+
+/* Made-up times do not depend on the host's pace, so nothing needs holding back. */
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
