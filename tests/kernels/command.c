@@ -33,8 +33,8 @@ bool command_start(Command *command) {
     posix_spawn_file_actions_adddup2(&files, fileno(command->log), STDERR_FILENO);
     Phrase in_toolkit = phrase_format(TOOLKIT_BIN_DIR "/%s", command->words[0]);
     bool started =
-        !posix_spawnp(&command->child, command->words[0], &files, NULL, command->words, environ) ||
-        !posix_spawn(&command->child, in_toolkit.text, &files, NULL, command->words, environ);
+        !posix_spawn(&command->child, in_toolkit.text, &files, NULL, command->words, environ) ||
+        !posix_spawnp(&command->child, command->words[0], &files, NULL, command->words, environ);
     posix_spawn_file_actions_destroy(&files);
     return started;
 }

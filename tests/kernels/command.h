@@ -19,7 +19,7 @@ typedef struct {
 void command_add(Command *command, const char *word);
 /* Splits at spaces. */
 void command_add_words(Command *command, const char *words);
-/* Looks on the PATH and in the toolkit. False if the program is in neither. */
+/* Looks in the build's toolkit, then on the PATH. False if the program is in neither. */
 bool command_start(Command *command);
 /* Returns the exit status, or -1 after a signal. */
 int command_wait(Command *command);

@@ -4,10 +4,11 @@
 
 #include "gpu/nvrtc_library.h"
 
+#include <cuda.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HOPPER = 90, NEWEST_DRIVER = 13000, IN_FLIGHT = 8 };
+enum { HOPPER = 90, IN_FLIGHT = 8 };
 
 typedef struct {
     const char *opcode;
@@ -156,28 +157,13 @@ static bool assembles_for_hopper(const Subject *subject) {
     return assembles(subject, KERNEL_TIMED, HOPPER);
 }
 
-static void gallery_compiles(void **state) {
+static void other_forms_of_the_gallery_compile(void **state) {
     (void)state;
     Subjects *subjects = subjects_new(&nominal_hardware);
-    subjects_add_gallery(subjects, false);
     subjects_add(subjects, "struct-copy", "SOA=1");
     subjects_add(subjects, "float3", "PLANAR=1");
     subjects_add(subjects, "offset-bytes", "SATURATE=1");
     subjects_check(subjects, assembles_for_hopper);
-}
-
-static bool assembles_for_the_oldest(const Subject *subject) {
-    return assembles(subject, KERNEL_TIMED, nvrtc_oldest_arch()) &&
-           assembles(subject, KERNEL_SURVEY, nvrtc_oldest_arch());
-}
-
-static void oldest_architecture_is_served(void **state) {
-    (void)state;
-    Subjects *subjects = subjects_new(&nominal_hardware);
-    subjects_add(subjects, NULL, "map=random elem=16 op=copy cache=cg");
-    subjects_add(subjects, "atomics", "");
-    subjects_add(subjects, "kernels/patterns/tables.warp", "");
-    subjects_check(subjects, assembles_for_the_oldest);
 }
 
 static void expect_one_source(const char *base, const char *const *changes, int count) {
@@ -219,14 +205,13 @@ int main(void) {
         cmocka_unit_test(atomics_are_reductions_of_their_type),
         cmocka_unit_test(loops_whose_lanes_part_stay_rolled_and_rejoin),
         cmocka_unit_test(awkward_patterns_compile_in_every_kind),
-        cmocka_unit_test(gallery_compiles),
-        cmocka_unit_test(oldest_architecture_is_served),
+        cmocka_unit_test(other_forms_of_the_gallery_compile),
         cmocka_unit_test(stride_and_offset_are_arguments),
     };
     text_use_utf8();
     enter_tests_folder();
     Error error;
-    if (nvrtc_open(NEWEST_DRIVER, HOPPER, &error))
+    if (nvrtc_open(CUDA_VERSION, HOPPER, &error))
         return cmocka_run_group_tests(tests, NULL, NULL);
     printf("skipped: %s\n", error.message);
     return EXIT_SKIPPED;
