@@ -3,7 +3,10 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { BUFFER_ALIGNMENT = 256, PAGE_BYTES = 2 << 20, EVEN_WINDOW_BYTES = 1 << 20 };
+#define GOLDEN_SECTION 0.382
+
+enum { BUFFER_ALIGNMENT = 256, PAGE_BYTES = 2 << 20 };
+enum { EVEN_WINDOW_BYTES = 1 << 20, CACHED_CYCLE_BYTES = 16 << 20 };
 
 bool extents_prove(Evaluator *evaluator, Extents *extents) {
     const Launch *launch = evaluator_launch(evaluator);
@@ -16,6 +19,23 @@ bool extents_prove(Evaluator *evaluator, Extents *extents) {
     return proven;
 }
 
+static bool are_coprime(int64_t a, int64_t b) {
+    while (b > 0) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a == 1;
+}
+
+/* Neighbouring windows take like times. With this step, any run of launches is a fair sample. */
+static int64_t scattering_step(int64_t windows) {
+    int64_t step = lround(GOLDEN_SECTION * (double)windows);
+    while (!are_coprime(step, windows))
+        step++;
+    return step;
+}
+
 Layout layout_of(const Launch *launch, const Extents *extents) {
     const Pattern *pattern = launch->pattern;
     Layout layout = {.window_bytes = BUFFER_ALIGNMENT};
@@ -26,6 +46,9 @@ Layout layout_of(const Launch *launch, const Extents *extents) {
         layout.useful_bytes += extents->runs[i] * launch->forms[i].size;
     }
     layout.windows = MAX(howmany(launch->cycle_bytes, layout.window_bytes), 1);
+    layout.uneven = layout.windows > 1 && layout.window_bytes < EVEN_WINDOW_BYTES &&
+                    launch->cycle_bytes <= CACHED_CYCLE_BYTES;
+    layout.window_step = layout.uneven ? scattering_step(layout.windows) : 1;
     for (int buffer = 0; buffer < pattern->buffer_count; buffer++) {
         if (layout.windows > 1)
             layout.sizes[buffer] = layout.windows * layout.window_bytes;
@@ -37,6 +60,6 @@ Layout layout_of(const Launch *launch, const Extents *extents) {
     return layout;
 }
 
-int64_t layout_uneven_places(const Layout *layout) {
-    return layout->window_bytes < EVEN_WINDOW_BYTES ? layout->windows : 1;
+int64_t layout_window_offset(const Layout *layout, int64_t launch) {
+    return launch * layout->window_step % layout->windows * layout->window_bytes;
 }

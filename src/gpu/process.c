@@ -20,7 +20,7 @@ static void send_event(const Process *process, GpuEvent event, bool leaving) {
 }
 
 static bool time_launches(Process *process, Run *run, Error *error) {
-    Samples samples = {.places = layout_uneven_places(&run->layout)};
+    Samples samples = {.places = run->layout.uneven ? run->layout.windows : 1};
     if (!run_time(run, 1, &samples.warm_up_us, error))
         return false;
     while (!mailbox_has_news(process->mailbox)) {

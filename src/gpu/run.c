@@ -60,7 +60,7 @@ bool run_compile_and_load(Run *run, KernelKind kind, Error *error) {
 }
 
 CUdeviceptr run_buffer(const Run *run, int buffer) {
-    int64_t window = run->device->launches % run->layout.windows * run->layout.window_bytes;
+    int64_t window = layout_window_offset(&run->layout, run->device->launches);
     return run->device->pool + (CUdeviceptr)(run->layout.offsets[buffer] + window);
 }
 

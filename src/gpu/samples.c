@@ -33,11 +33,58 @@ static int compare_times(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+typedef struct {
+    double values[MOST_SAMPLES];
+    int count;
+} Sorted;
+
+static Sorted sorted_copy(const double *values, int count) {
+    Sorted sorted = {.count = count};
+    memcpy(sorted.values, values, (size_t)count * sizeof *values);
+    qsort(sorted.values, (size_t)count, sizeof *values, compare_times);
+    return sorted;
+}
+
 static double median_of(const double *values, int count) {
-    double sorted[MOST_SAMPLES];
-    memcpy(sorted, values, (size_t)count * sizeof *values);
-    qsort(sorted, (size_t)count, sizeof *sorted, compare_times);
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    Sorted sorted = sorted_copy(values, count);
+    return (sorted.values[(count - 1) / 2] + sorted.values[count / 2]) / 2;
+}
+
+/* Places fall into a few groups of like times, and a median would jump from one to the next. */
+static double mean_of_middle_half(const Sorted *sorted) {
+    int left_out = sorted->count / 4;
+    double total = 0;
+    for (int i = left_out; i < sorted->count - left_out; i++)
+        total += sorted->values[i];
+    return total / (sorted->count - 2 * left_out);
+}
+
+/* Half the median's 95% interval, from ranks alone. Unlike a deviation, it sees a second mode. */
+static double rank_interval(const Sorted *sorted) {
+    int left_out = (int)fmax(sorted->count / 2.0 - 0.98 * sqrt(sorted->count), 0);
+    return (sorted->values[sorted->count - 1 - left_out] - sorted->values[left_out]) / 2;
+}
+
+/* The median deviation, scaled to a normal distribution's, shrugs off a stray launch. */
+static double deviation_from(double middle, const Samples *samples) {
+    double deviations[MOST_SAMPLES];
+    for (int i = 0; i < samples->count; i++)
+        deviations[i] = fabs(samples->times_us[i] - middle);
+    return 1.4826 * median_of(deviations, samples->count);
+}
+
+/* Clocks that are still rising show as a difference between the two halves. */
+static double drift_of(const Samples *samples) {
+    int half = samples->count / 2;
+    return fabs(median_of(samples->times_us, half) -
+                median_of(samples->times_us + half, samples->count - half));
+}
+
+static int count_stalls(const Samples *samples, double fastest_us) {
+    int stalls = 0;
+    for (int i = 0; i < samples->count; i++)
+        stalls += samples->times_us[i] > 1.2 * fastest_us + TIME_SLICE_US;
+    return stalls;
 }
 
 static double total_us(const Samples *samples) {
@@ -47,36 +94,33 @@ static double total_us(const Samples *samples) {
     return total;
 }
 
+static bool are_enough(const Samples *samples, double uncertainty) {
+    int count = samples->count;
+    double spent = total_us(samples);
+    bool precise = count >= LEAST_SAMPLES && count >= samples->places && spent >= BATCH_US &&
+                   uncertainty <= WANTED_UNCERTAINTY;
+    return precise || (count >= FIRST_BATCH && spent >= BUDGET_US) ||
+           count + LARGEST_BATCH > MOST_SAMPLES;
+}
+
 Timing samples_timing(const Samples *samples) {
     int count = samples->count;
-    const double *times = samples->times_us;
     if (count == 0)
         return (Timing){.time_us = samples->warm_up_us,
                         .launches = 1,
                         .settled = samples->warm_up_us > ONE_LAUNCH_IS_ENOUGH_US};
-    Timing timing = {.time_us = median_of(times, count), .launches = count};
-    double deviations[MOST_SAMPLES];
-    for (int i = 0; i < count; i++)
-        deviations[i] = fabs(times[i] - timing.time_us);
-    double fastest = samples->warm_up_us;
-    for (int i = 0; i < count; i++)
-        fastest = fmin(fastest, times[i]);
-    for (int i = 0; i < count; i++)
-        timing.stalls += times[i] > 1.2 * fastest + TIME_SLICE_US;
-    /* The median deviation, scaled to a normal distribution's, shrugs off a stray launch. */
-    timing.noise = 1.4826 * median_of(deviations, count) / timing.time_us;
+    Sorted sorted = sorted_copy(samples->times_us, count);
+    double middle =
+        samples->places > 1 ? mean_of_middle_half(&sorted) : median_of(sorted.values, count);
+    Timing timing = {.time_us = middle,
+                     .noise = deviation_from(middle, samples) / middle,
+                     .launches = count,
+                     .stalls = count_stalls(samples, fmin(sorted.values[0], samples->warm_up_us))};
     timing.uncertainty = timing_uncertainty(timing.noise, count);
-    if (count >= LEAST_SAMPLES) {
-        /* Clocks that are still rising show as a difference between the two halves. */
-        double drift =
-            median_of(times, count / 2) - median_of(times + count / 2, count - count / 2);
-        timing.uncertainty = fmax(timing.uncertainty, fabs(drift) / timing.time_us / 2);
-    }
-    double spent = total_us(samples);
-    timing.settled = count + LARGEST_BATCH > MOST_SAMPLES ||
-                     (count >= FIRST_BATCH && spent >= BUDGET_US) ||
-                     (count >= LEAST_SAMPLES && count >= samples->places && spent >= BATCH_US &&
-                      timing.uncertainty <= WANTED_UNCERTAINTY);
+    if (count >= LEAST_SAMPLES)
+        timing.uncertainty =
+            fmax(timing.uncertainty, fmax(rank_interval(&sorted), drift_of(samples) / 2) / middle);
+    timing.settled = are_enough(samples, timing.uncertainty);
     return timing;
 }
 

@@ -1,6 +1,8 @@
-/* When a series of launch times is enough. */
+/* Where a series of launches runs, and when its times are enough. */
+#include "gpu/layout.h"
 #include "gpu/samples.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -34,11 +36,69 @@ static void endless_places_stop_at_the_time_budget(void **state) {
     assert_in_range(settle(1000000, 0).launches, 100000 / 360, 100000 / 360 + LARGEST_BATCH);
 }
 
+/* Every `period`th launch takes 420 us. */
+static Timing settle_with_two_modes(int64_t places, double period) {
+    Samples samples = {.warm_up_us = 360, .places = places};
+    while (!samples_timing(&samples).settled)
+        for (int left = samples_next_batch(&samples); left > 0; left--, samples.count++)
+            samples.times_us[samples.count] = fmod(samples.count, period) < 1 ? 420 : 360;
+    return samples_timing(&samples);
+}
+
+static void a_second_mode_keeps_a_figure_from_settling_early(void **state) {
+    (void)state;
+    assert_true(settle_with_two_modes(1, 2.3).launches > 50);
+}
+
+static void a_few_more_slow_places_move_the_figure_only_a_little(void **state) {
+    (void)state;
+    double fewer = settle_with_two_modes(200, 2.1).time_us;
+    double more = settle_with_two_modes(200, 1.9).time_us;
+    assert_true(fewer < more && more < 1.02 * fewer);
+}
+
+static Layout layout_for(const char *text) {
+    Error error = {0};
+    Pattern *pattern = pattern_parse(text, ".", &error);
+    Launch *launch = launch_new(pattern, &(Bindings){0}, &error);
+    assert_non_null(launch);
+    Layout layout = layout_of(launch, &(Extents){.ends = {4096}});
+    launch_free(launch);
+    pattern_free(pattern);
+    return layout;
+}
+
+static void a_small_cycle_takes_each_window_once_and_spreads_out_early(void **state) {
+    (void)state;
+    for (int windows = 2; windows <= 64; windows++) {
+        Layout layout = layout_for(word_format("cycle %d\nload int a[gx]", 4096 * windows).text);
+        uint64_t taken = 0;
+        bool reached_far_half = false;
+        for (int launch = 0; launch < windows; launch++) {
+            int64_t window = layout_window_offset(&layout, launch) / 4096;
+            taken |= UINT64_C(1) << window;
+            reached_far_half |= launch < 4 && window >= windows / 2;
+        }
+        assert_int_equal(taken, UINT64_MAX >> (64 - windows));
+        assert_true(reached_far_half);
+    }
+}
+
+static void a_cycle_through_dram_goes_in_order(void **state) {
+    (void)state;
+    Layout layout = layout_for("cycle 1 << 30\nload int a[gx]");
+    assert_int_equal(layout_window_offset(&layout, 3), 3 * 4096);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steady_launches_settle_early),
         cmocka_unit_test(a_run_of_unlucky_places_does_not_set_the_figure),
         cmocka_unit_test(endless_places_stop_at_the_time_budget),
+        cmocka_unit_test(a_second_mode_keeps_a_figure_from_settling_early),
+        cmocka_unit_test(a_few_more_slow_places_move_the_figure_only_a_little),
+        cmocka_unit_test(a_small_cycle_takes_each_window_once_and_spreads_out_early),
+        cmocka_unit_test(a_cycle_through_dram_goes_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
