@@ -1,5 +1,6 @@
 /* The GB/s that the explorer shows: how high, how true to the reference, and how steady. */
 #include "bench.h"
+#include "card.h"
 #include "coalex/knobs.h"
 #include "csv.h"
 #include "explorer.h"
@@ -38,7 +39,7 @@ void bench_kernels(const Bench *bench) {
     table_at_least("coalesced write of 4 B", coalesced_gbps(pty, "write", "4"), 3250, "GB/s");
     double copy = coalesced_gbps(pty, "copy", "4");
     explorer_close(pty);
-    double baseline = memcpy_gbps();
+    double baseline = card_copy_gbps();
     table_at_least(word_format("copy (%.0f GB/s) over cuMemcpy (%.0f)", copy, baseline).text,
                    copy / baseline, 0.99, "x");
 }

@@ -23,6 +23,12 @@ void bench_sweep(const Bench *bench);
 void bench_cases(const Bench *bench);
 void bench_export(const Bench *bench);
 void bench_baseline(const Bench *bench);
-
-/* Bytes read and written by a device-to-device copy of 1 GiB. NAN after reporting a failure. */
-double memcpy_gbps(void);
+void bench_computed(const Bench *bench);
+void bench_measured(const Bench *bench);
+void bench_actions(const Bench *bench);
+void bench_table(const Bench *bench);
+void bench_points(const Bench *bench);
+void bench_accesses(const Bench *bench);
+void bench_idle(const Bench *bench);
+void bench_soak(const Bench *bench);
+void bench_faults(const Bench *bench);

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_WORDS = 32 };
-
 bool command_succeeded(Child *child, const char *what) {
     child_finish(child, COMMAND_SECONDS);
     const char *message = child->status == STATUS_TIMED_OUT ? "timed out" : child->err.text;
@@ -17,14 +15,26 @@ bool command_succeeded(Child *child, const char *what) {
     return child->status == 0;
 }
 
-Child coalex_start(const char *folder, const char *arguments) {
-    Phrase text = phrase_format("%s", arguments);
-    const char *words[MOST_WORDS + 1] = {0};
+const char *const *arguments_split(Arguments *split, const char *text) {
+    *split = (Arguments){.text = phrase_format("%s", text)};
     char *rest = NULL;
     for (int i = 0; i < MOST_WORDS; i++)
-        if (!(words[i] = strtok_r(i ? NULL : text.text, " ", &rest)))
+        if (!(split->words[i] = strtok_r(i ? NULL : split->text.text, " ", &rest)))
             break;
-    return child_start((Program){.arguments = words, .folder = folder}, NULL);
+    return split->words;
+}
+
+Child coalex_start(const char *folder, const char *arguments) {
+    Arguments split;
+    return child_start((Program){.arguments = arguments_split(&split, arguments), .folder = folder},
+                       NULL);
+}
+
+double coalex_seconds(const char *folder, const char *arguments) {
+    Child child = coalex_start(folder, arguments);
+    double seconds = command_succeeded(&child, arguments) ? child.finished - child.started : NAN;
+    child_free(&child);
+    return seconds;
 }
 
 double coalex_measured(const char *folder, const char *arguments, const char *name) {

@@ -1,6 +1,7 @@
 #include "explorer.h"
 
 #include "coalex/clock.h"
+#include "command.h"
 #include "table.h"
 
 #include <math.h>
@@ -42,8 +43,14 @@ static void await_figure(Pty *pty, double since, const char *what, Response *res
     response->measured_seconds = pty_arrival(pty) - since;
 }
 
+Pty *explorer_open_with(const char *folder, const char *arguments) {
+    Arguments split;
+    return pty_start((Program){.arguments = arguments_split(&split, arguments), .folder = folder},
+                     COLUMNS, ROWS);
+}
+
 Pty *explorer_open(void) {
-    return pty_start((Program){0}, COLUMNS, ROWS);
+    return explorer_open_with(NULL, "");
 }
 
 Response explorer_await_start(Pty *pty, double started, bool has_gpu) {

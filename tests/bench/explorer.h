@@ -13,6 +13,8 @@ typedef struct {
     double gbps;
 } Response;
 
+/* `arguments` are split at spaces. */
+Pty *explorer_open_with(const char *folder, const char *arguments);
 Pty *explorer_open(void);
 /* Waits for the first frame and, with a GPU, the first figure. */
 Response explorer_await_start(Pty *pty, double started, bool has_gpu);

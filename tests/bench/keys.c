@@ -67,14 +67,14 @@ static void print_walk(const Walk *walk) {
     table_at_most(word_format("key to measured GB/s, median of %d", walk->measured.count).text,
                   series_quantile(&walk->measured, 0.5), 10, "ms");
     table_at_most("key to measured GB/s, 95th percentile", series_quantile(&walk->measured, 0.95),
-                  60, "ms");
+                  20, "ms");
     table_figure("key to measured GB/s, slowest", series_quantile(&walk->measured, 1), "ms");
     double slow = series_quantile(&walk->measured, 1 - (SLOWEST_SHOWN - 1.0) / KEYS);
     for (const Step *step = walk->steps; step < walk->steps + KEYS; step++)
         if (step->milliseconds >= slow)
             table_note("%.0f ms: %s", step->milliseconds, step_name(step).text);
-    table_at_most("bytes sent for a key, median", series_quantile(&walk->bytes, 0.5), 2500, "B");
-    table_figure("bytes sent for a key, most", series_quantile(&walk->bytes, 1), "B");
+    table_figure("bytes sent for a key, median", series_quantile(&walk->bytes, 0.5), "B");
+    table_at_most("bytes sent for a key, most", series_quantile(&walk->bytes, 1), 2500, "B");
 }
 
 void bench_keys(const Bench *bench) {

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_MET, EXIT_MISSED, EXIT_BAD_ARGUMENTS, EXIT_SECTION_MISSED };
+enum { EXIT_MET, EXIT_MISSED, EXIT_BAD_ARGUMENTS };
 
 typedef struct {
     const char *name;
@@ -23,13 +23,17 @@ typedef struct {
 } Section;
 
 static const Section sections[] = {
-    {"kernels", bench_kernels, true, 20},   {"reference", bench_reference, true, 90},
-    {"repeat", bench_repeat, true, 20},     {"keys", bench_keys, true, 70},
-    {"counters", bench_counters, true, 40}, {"start", bench_start, false, 20},
-    {"model", bench_model, false, 40},      {"expression", bench_expression, true, 30},
-    {"sweep", bench_sweep, true, 45},       {"cases", bench_cases, true, 70},
-    {"export", bench_export, true, 60},     {"baseline", bench_baseline, true, 30},
-    {"sharing", bench_sharing, true, 45},
+    {"kernels", bench_kernels, true, 20},    {"reference", bench_reference, true, 90},
+    {"repeat", bench_repeat, true, 20},      {"keys", bench_keys, true, 70},
+    {"counters", bench_counters, true, 40},  {"start", bench_start, false, 20},
+    {"model", bench_model, false, 40},       {"expression", bench_expression, true, 30},
+    {"sweep", bench_sweep, true, 45},        {"cases", bench_cases, true, 70},
+    {"export", bench_export, true, 60},      {"baseline", bench_baseline, true, 30},
+    {"sharing", bench_sharing, true, 45},    {"computed", bench_computed, false, 240},
+    {"measured", bench_measured, true, 150}, {"actions", bench_actions, true, 60},
+    {"table", bench_table, false, 120},      {"points", bench_points, false, 240},
+    {"accesses", bench_accesses, false, 60}, {"idle", bench_idle, false, 30},
+    {"faults", bench_faults, true, 60},      {"soak", bench_soak, true, 240},
 };
 
 static const Section *find_section(const char *name) {
@@ -84,25 +88,22 @@ static void find_gpu(Bench *bench) {
     child_free(&run);
 }
 
-/* In a process of its own, so that a hang or a crash costs only this section. */
-static bool run_section(const Section *section, const Bench *bench) {
+typedef struct {
+    const Section *section;
+    const Bench *bench;
+} Start;
+
+static void start_section(const void *argument) {
+    const Start *start = argument;
+    start->section->run(start->bench);
+}
+
+static void run_section(const Section *section, const Bench *bench) {
     table_begin_section(section->name);
-    if (section->needs_gpu && !*bench->device.text) {
+    if (section->needs_gpu && !*bench->device.text)
         table_skipped("no GPU");
-        return true;
-    }
-    pid_t pid = fork();
-    support_require(pid >= 0, "fork");
-    if (pid == 0) {
-        section->run(bench);
-        _exit(table_has_miss() ? EXIT_SECTION_MISSED : EXIT_MET);
-    }
-    int status = process_reap(pid, clock_seconds() + section->limit_seconds);
-    if (status == STATUS_TIMED_OUT)
-        table_failure("timed out after %d s", section->limit_seconds);
-    else if (status != EXIT_MET && status != EXIT_SECTION_MISSED)
-        table_failure("ended with status %d", status);
-    return status == EXIT_MET;
+    else
+        table_apart(start_section, &(Start){section, bench}, section->limit_seconds);
 }
 
 int main(int argc, char **argv) {
@@ -115,12 +116,14 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     double started = clock_seconds();
     Bench bench = {.data = find_data(), .scratch = scratch_make()};
+    /* A profile that `calibrate` stores must not replace the user's. */
+    setenv("XDG_DATA_HOME", bench.scratch.text, 1);
     find_gpu(&bench);
     table_head();
-    bool met = true;
     for (int i = 0; i < (argc > 1 ? argc - 1 : COUNT_OF(sections)); i++)
-        met &= run_section(argc > 1 ? find_section(argv[i + 1]) : &sections[i], &bench);
+        run_section(argc > 1 ? find_section(argv[i + 1]) : &sections[i], &bench);
     scratch_remove(&bench.scratch);
+    bool met = !table_has_miss();
     printf("%s, in %.0f s.\n", met ? "No target was missed" : "Not every target was met",
            clock_seconds() - started);
     return met ? EXIT_MET : EXIT_MISSED;

@@ -26,10 +26,7 @@ static void time_exact_count(const Bench *bench, const char *pattern) {
 }
 
 static double answer_milliseconds(const char *pattern) {
-    Child model = child_start((Program){.arguments = WORDS("model", pattern)}, NULL);
-    double milliseconds =
-        command_succeeded(&model, pattern) ? 1e3 * (model.finished - model.started) : NAN;
-    child_free(&model);
+    double milliseconds = 1e3 * coalex_seconds(NULL, phrase_format("model %s", pattern).text);
     if (milliseconds > ANSWER_MILLISECONDS)
         table_note("%.0f ms: %s", milliseconds, pattern);
     return milliseconds;

@@ -1,12 +1,16 @@
 #include "table.h"
 
+#include "coalex/clock.h"
+#include "support/child.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #define ROW_FORMAT "%-10s %-44s %14s %16s  %s\n"
 
-enum { MOST_FAILURES_SHOWN = 3, MOST_NOTES_SHOWN = 40 };
+enum { MOST_FAILURES_SHOWN = 3, MOST_NOTES_SHOWN = 40, STATUS_MISSED = 3 };
 
 static struct {
     const char *section;
@@ -44,6 +48,21 @@ void table_figure(const char *what, double figure, const char *unit) {
     printf("%-10s %-44s %14s\n", table.section, what, quantity(figure, unit).text);
 }
 
+static Word spread(const Series *series, const char *unit) {
+    Word median = quantity(series_quantile(series, 0.5), unit);
+    if (series->count < 2)
+        return median;
+    return word_format("%s, most %.0f", median.text, series_quantile(series, 1));
+}
+
+void table_sizes(const char *what, const Series *usual, const Series *large, const char *unit,
+                 const char *remark) {
+    printf("%-10s %-36s %22s", table.section, what, spread(usual, unit).text);
+    if (large->count > 0)
+        printf("   10x: %-20s %s", spread(large, unit).text, remark);
+    putchar('\n');
+}
+
 void table_skipped(const char *why) {
     printf(ROW_FORMAT, table.section, why, "", "", "skipped");
 }
@@ -79,6 +98,22 @@ void table_failure(const char *format, ...) {
 
 bool table_has_miss(void) {
     return table.misses > 0;
+}
+
+void table_apart(void (*add_rows)(const void *argument), const void *argument, double seconds) {
+    pid_t pid = fork();
+    support_require(pid >= 0, "fork");
+    if (pid == 0) {
+        table.misses = 0;
+        add_rows(argument);
+        _exit(table_has_miss() ? STATUS_MISSED : 0);
+    }
+    int status = process_reap(pid, clock_seconds() + seconds);
+    table.misses += status == STATUS_MISSED;
+    if (status == STATUS_TIMED_OUT)
+        table_failure("timed out after %.0f s", seconds);
+    else if (status != 0 && status != STATUS_MISSED)
+        table_failure("ended with status %d", status);
 }
 
 void series_add(Series *series, double value) {

@@ -1,11 +1,15 @@
-/* The driver's own copy, as a baseline. */
-#include "bench.h"
+#include "card.h"
+
+#include "coalex/text.h"
 #include "gpu/driver.h"
 #include "table.h"
 
 #include <math.h>
 
-enum { COPIES = 21, SEED_BYTES = 1 << 16 };
+enum { COPIES = 21, SEED_BYTES = 1 << 16, MOST_PIECES = 64 };
+
+static CUdeviceptr taken[MOST_PIECES];
+static int taken_count;
 
 static CUresult open_context(void) {
     CUdevice device = 0;
@@ -48,15 +52,47 @@ static CUresult time_copies(CUdeviceptr buffer, Series *gbps) {
     return result;
 }
 
-double memcpy_gbps(void) {
+static bool succeeded(CUresult result, const char *doing) {
     Error error = {0};
+    if (!driver_succeeded(result, doing, &error))
+        table_failure("%s", error.message);
+    return result == CUDA_SUCCESS;
+}
+
+static bool open_card(void) {
+    Error error = {0};
+    if (driver_open(&error))
+        return succeeded(open_context(), "opening the GPU");
+    table_failure("%s", error.message);
+    return false;
+}
+
+double card_copy_gbps(void) {
     Series gbps = {0};
     CUdeviceptr buffer = 0;
-    if (driver_open(&error) && driver_succeeded(open_context(), "opening the GPU", &error) &&
-        driver_succeeded(driver.cuMemAlloc_v2(&buffer, 2 * GIB), "allocating", &error) &&
-        driver_succeeded(fill(buffer), "filling", &error) &&
-        driver_succeeded(time_copies(buffer, &gbps), "copying", &error))
-        return series_quantile(&gbps, 0.5);
-    table_failure("%s", error.message);
-    return NAN;
+    bool timed = open_card() && succeeded(driver.cuMemAlloc_v2(&buffer, 2 * GIB), "allocating") &&
+                 succeeded(fill(buffer), "filling") &&
+                 succeeded(time_copies(buffer, &gbps), "copying");
+    return timed ? series_quantile(&gbps, 0.5) : NAN;
+}
+
+double card_free_bytes(void) {
+    size_t free_bytes = 0, total_bytes = 0;
+    bool known = open_card() &&
+                 succeeded(driver.cuMemGetInfo_v2(&free_bytes, &total_bytes), "counting memory");
+    return known ? (double)free_bytes : NAN;
+}
+
+/* In halves, since one allocation of all that is free may fail. */
+void card_leave_only(double bytes) {
+    for (double spare; taken_count < MOST_PIECES && (spare = card_free_bytes() - bytes) > 8 * MIB;
+         taken_count++)
+        if (!succeeded(driver.cuMemAlloc_v2(&taken[taken_count], (size_t)(spare / 2)),
+                       "allocating"))
+            return;
+}
+
+void card_give_back(void) {
+    while (taken_count > 0)
+        driver.cuMemFree_v2(taken[--taken_count]);
 }

@@ -1,0 +1,96 @@
+/* Every subcommand in every format, from start to exit, at the usual size and at ten times that. */
+#include "command.h"
+#include "table.h"
+#include "workload.h"
+
+/* Starting a GPU takes most of a measured run, so each of those takes only some patterns. */
+enum { PATTERNS_A_MEASURED_ROW = 2 };
+enum { ON_PATTERNS = 1, IN_FORMATS = 2, ON_GPU = 4 };
+
+typedef struct {
+    const char *words;
+    unsigned how;
+    const char *sizes[SIZES]; /* further arguments */
+} Feature;
+
+static const Feature features[] = {
+    {"model", ON_PATTERNS | IN_FORMATS, {"", ""}},
+    {"model --arch 1.2", ON_PATTERNS, {"", ""}},
+    {"model --exact", ON_PATTERNS, {"", ""}},
+    {"export", ON_PATTERNS, {"", ""}},
+    {"fix --model", ON_PATTERNS, {"", ""}},
+    {"sweep --model", IN_FORMATS, {"--vary stride=1..10", "--vary stride=1..100"}},
+    {"sweep --replay h100", 0, {"--vary stride=1..10", "--vary stride=1..100"}},
+    {"run --replay h100", IN_FORMATS, {"", NULL}},
+    {"list", 0, {"", NULL}},
+    {"run", ON_PATTERNS | IN_FORMATS | ON_GPU, {"", ""}},
+    {"run --counters", ON_PATTERNS | ON_GPU, {"", ""}},
+    {"fix", ON_PATTERNS | ON_GPU, {"", ""}},
+    {"sweep", IN_FORMATS | ON_GPU, {"--vary offset=1..10", "--vary offset=1..100"}},
+    {"record lab.json", ON_GPU, {"--vary offset=1..10", "--vary offset=11..110"}},
+    {"verify", ON_GPU, {"--count 5", "--count 50"}},
+    {"calibrate", ON_GPU, {"", NULL}},
+};
+
+static const char *const formats[] = {"text", "json", "csv", "markdown", "svg"};
+
+typedef struct {
+    Series milliseconds;
+    Phrase slowest;
+} Times;
+
+static void time_one(Times *times, const char *folder, const char *command, const char *subject) {
+    Phrase arguments = phrase_format("%s %s", command, subject);
+    double milliseconds = 1e3 * coalex_seconds(folder, arguments.text);
+    if (!(milliseconds < series_quantile(&times->milliseconds, 1)))
+        times->slowest = phrase_format("%s", subject);
+    series_add(&times->milliseconds, milliseconds);
+}
+
+static Times time_size(const Bench *bench, const Workloads *workloads, const Feature *feature,
+                       const char *command, int size) {
+    static int next_pattern[SIZES];
+    Times times = {0};
+    if (!(feature->how & ON_PATTERNS)) {
+        if (feature->sizes[size])
+            time_one(&times, bench->scratch.text, command, feature->sizes[size]);
+        return times;
+    }
+    int count = feature->how & ON_GPU ? PATTERNS_A_MEASURED_ROW : workloads->count;
+    for (int i = 0; i < count; i++) {
+        const Workload *workload = &workloads->items[next_pattern[size]++ % workloads->count];
+        time_one(&times, workloads->folder.text, command, workload_arguments(workload, size).text);
+    }
+    return times;
+}
+
+static void time_row(const Bench *bench, const Workloads *workloads, const Feature *feature,
+                     const char *format) {
+    Phrase command = phrase_format("%s", feature->words);
+    if (format)
+        phrase_append(&command, " --format %s", format);
+    Times times[SIZES];
+    for (int size = 0; size < SIZES; size++)
+        times[size] = time_size(bench, workloads, feature, command.text, size);
+    table_sizes(command.text, &times[0].milliseconds, &times[1].milliseconds, "ms",
+                feature->how & ON_PATTERNS ? times[1].slowest.text : "");
+}
+
+static void time_features(const Bench *bench, unsigned where) {
+    Workloads workloads = workloads_find(bench);
+    for (const Feature *feature = features; feature < features + COUNT_OF(features); feature++) {
+        if (workloads.count == 0 || (feature->how & ON_GPU) != where)
+            continue;
+        bool in_formats = feature->how & IN_FORMATS;
+        for (int i = 0; i < (in_formats ? COUNT_OF(formats) : 1); i++)
+            time_row(bench, &workloads, feature, in_formats ? formats[i] : NULL);
+    }
+}
+
+void bench_computed(const Bench *bench) {
+    time_features(bench, 0);
+}
+
+void bench_measured(const Bench *bench) {
+    time_features(bench, ON_GPU);
+}

@@ -1,0 +1,44 @@
+#include "process.h"
+
+#include "support/scratch.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As proc(5) numbers them. */
+enum { STATE = 3, PARENT = 4, USER_TICKS = 14, SYSTEM_TICKS = 15, RESIDENT_PAGES = 24 };
+
+Usage process_usage(pid_t pid) {
+    Phrase folder = phrase_format("/proc/%d", pid);
+    char *stat = scratch_read(&folder, "stat");
+    char *rest = stat ? strrchr(stat, ')') : NULL;
+    Usage usage = {0};
+    if (rest) {
+        usage.runs = rest[2] != 'Z';
+        rest += strlen(") S");
+        double fields[RESIDENT_PAGES + 1];
+        for (int i = STATE + 1; i <= RESIDENT_PAGES; i++)
+            fields[i] = strtod(rest, &rest);
+        usage.parent = (pid_t)fields[PARENT];
+        usage.cpu_seconds =
+            (fields[USER_TICKS] + fields[SYSTEM_TICKS]) / (double)sysconf(_SC_CLK_TCK);
+        usage.resident_megabytes = fields[RESIDENT_PAGES] * getpagesize() / 1e6;
+    }
+    free(stat);
+    return usage;
+}
+
+pid_t process_child(pid_t parent) {
+    DIR *processes = opendir("/proc");
+    pid_t child = 0;
+    for (const struct dirent *entry; processes && !child && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        Usage usage = process_usage(pid);
+        child = usage.runs && usage.parent == parent ? pid : 0;
+    }
+    if (processes)
+        closedir(processes);
+    return child;
+}

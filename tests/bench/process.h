@@ -1,0 +1,15 @@
+/* What /proc says of a running process. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+    bool runs; /* false for a zombie too */
+    pid_t parent;
+    double cpu_seconds, resident_megabytes;
+} Usage;
+
+Usage process_usage(pid_t pid);
+/* Its one running child, or 0. */
+pid_t process_child(pid_t parent);

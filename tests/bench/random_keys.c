@@ -1,0 +1,51 @@
+#include "random_keys.h"
+
+#include "coalex/clock.h"
+#include "coalex/hash.h"
+#include "explorer.h"
+#include "table.h"
+
+#include <string.h>
+
+#define LONGEST_PAUSE_SECONDS 0.012
+
+/* A character listed twice comes twice as often. */
+#define KNOB_KEYS "esomMcrlibfL12"
+#define STEP_KEYS "++++----*/"
+#define OTHER_KEYS "uuUdRwWnNaA][}{.,!0OvVpPSXGCtyzzz<>"
+
+static int64_t draw(int number, int which, size_t choices) {
+    return hash63(8 * (int64_t)number + which) % (int64_t)choices;
+}
+
+static char one_of(const char *keys, int number, int which) {
+    return keys[draw(number, which, strlen(keys))];
+}
+
+static Word keys_of(int number) {
+    int64_t percent = draw(number, 0, 100);
+    if (percent < 60)
+        return word_format("%c%c", one_of(KNOB_KEYS, number, 1), one_of(STEP_KEYS, number, 2));
+    if (percent < 94)
+        return word_format("%c", one_of(OTHER_KEYS, number, 1));
+    if (percent < 97)
+        return word_format("g***" PTY_ENTER "d"); /* back to the knobs and their defaults */
+    if (percent < 99)
+        return word_format("g%.*s" PTY_ENTER, (int)draw(number, 1, 9), "--------");
+    return word_format(":%d*gx" PTY_ENTER, (int)draw(number, 1, 40));
+}
+
+int random_keys_send(Pty *pty, int number) {
+    Word keys = keys_of(number);
+    pty_send(pty, keys.text);
+    explorer_idle_until(pty, clock_seconds() +
+                                 LONGEST_PAUSE_SECONDS * (double)draw(number, 3, 100) / 100);
+    return (int)strlen(keys.text);
+}
+
+void random_keys_calm(Pty *pty) {
+    pty_send(pty, PTY_ESCAPE);
+    pty_await_quiet(pty, SURELY_SETTLED_SECONDS / 2);
+    pty_send(pty, "zz");
+    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+}

@@ -1,0 +1,9 @@
+/* A seeded stream of everything that a user does in the explorer, short of quitting or saving. */
+#pragma once
+
+#include "support/pty.h"
+
+/* Sends the keys of action `number`, with a pause of up to a few milliseconds. Returns how many. */
+int random_keys_send(Pty *pty, int number);
+/* Closes any prompt, list or sweep, and waits until the screen is still. */
+void random_keys_calm(Pty *pty);

@@ -1,0 +1,99 @@
+/* 10,000 random keys on a live GPU. Between bursts, the figure on screen is measured again: one
+ * left over from another setting would differ. */
+#include "bench.h"
+#include "card.h"
+#include "coalex/clock.h"
+#include "explorer.h"
+#include "process.h"
+#include "random_keys.h"
+#include "table.h"
+
+#include <math.h>
+#include <string.h>
+
+#define STALE_PERCENT 10.0
+#define RESTED_SECONDS 10.5 /* by when the GPU process has given its buffers back */
+#define FIGURE_SECONDS 25.0
+
+enum { KEYS = 10000, BURST_KEYS = 100, WARM_KEYS = 3000 };
+
+typedef struct {
+    Pty *pty;
+    int actions, keys, checks, stale, restarts;
+    pid_t gpu_process;
+} Soak;
+
+typedef struct {
+    double explorer, gpu_process, card;
+} Megabytes;
+
+static void note_screen(Pty *pty, const char *what) {
+    const char *row = pty_screen(pty);
+    table_note("%s", what);
+    for (int i = 0; i < 4 && strchr(row, '\n'); i++, row = strchr(row, '\n') + 1)
+        table_note("%.*s", (int)strcspn(row, "\n"), row);
+}
+
+static void check_figure(Soak *soak) {
+    Pty *pty = soak->pty;
+    double deadline = clock_seconds() + FIGURE_SECONDS;
+    while (isnan(explorer_gbps(pty)) && !pty_shows(pty, "Not measured") && pty_step(pty, deadline))
+        continue;
+    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+    double shown = explorer_gbps(pty);
+    if (isnan(shown)) {
+        note_screen(pty, "no figure for:");
+        return;
+    }
+    double again = explorer_measure(pty, "R", "key R", SURELY_SETTLED_SECONDS);
+    soak->checks++;
+    if (!(fabs(percent_off(shown, again)) <= STALE_PERCENT)) {
+        soak->stale++;
+        note_screen(pty, word_format("%g GB/s, then %g:", shown, again).text);
+    }
+}
+
+static void press_until(Soak *soak, int keys) {
+    while (soak->keys < keys && process_usage(pty_pid(soak->pty)).runs) {
+        for (int end = soak->keys + BURST_KEYS; soak->keys < end;)
+            soak->keys += random_keys_send(soak->pty, soak->actions++);
+        random_keys_calm(soak->pty);
+        check_figure(soak);
+        pid_t gpu_process = process_child(pty_pid(soak->pty));
+        soak->restarts += gpu_process != soak->gpu_process;
+        soak->gpu_process = gpu_process;
+    }
+}
+
+static Megabytes at_rest(const Soak *soak) {
+    explorer_idle_until(soak->pty, clock_seconds() + RESTED_SECONDS);
+    return (Megabytes){process_usage(pty_pid(soak->pty)).resident_megabytes,
+                       process_usage(soak->gpu_process).resident_megabytes,
+                       -card_free_bytes() / 1e6};
+}
+
+static void print_growth(const char *what, double before, double after, double allowed) {
+    table_at_most(word_format("growth of %s, from %.0f MB", what, before).text, after - before,
+                  allowed, "MB");
+}
+
+void bench_soak(const Bench *bench) {
+    (void)bench;
+    double card_before = -card_free_bytes() / 1e6;
+    Soak soak = {.pty = explorer_open_measured()};
+    if (!soak.pty)
+        return;
+    soak.gpu_process = process_child(pty_pid(soak.pty));
+    press_until(&soak, WARM_KEYS);
+    Megabytes warm = at_rest(&soak);
+    press_until(&soak, KEYS);
+    Megabytes last = at_rest(&soak);
+    table_at_least("keys taken", soak.keys, KEYS, "");
+    table_at_most(word_format("stale figures in %d checks", soak.checks).text, soak.stale, 0, "");
+    table_figure("bursts after which the GPU process was new", soak.restarts, "");
+    /* The undo history and the kernel cache are still filling, and the allocator keeps some. */
+    print_growth("the explorer", warm.explorer, last.explorer, 4);
+    print_growth("the GPU process", warm.gpu_process, last.gpu_process, 0.05 * warm.gpu_process);
+    print_growth("GPU memory", warm.card - card_before, last.card - card_before, 8);
+    explorer_close(soak.pty);
+}

@@ -1,0 +1,22 @@
+/* Patterns that nothing was tuned to, each at its usual size and at ten times that. */
+#pragma once
+
+#include "bench.h"
+
+enum { MOST_WORKLOADS = 32, SIZES = 2, LARGE = 10 };
+
+typedef struct {
+    Word file;      /* within Workloads.folder */
+    long long size; /* the default of its param N */
+} Workload;
+
+typedef struct {
+    Phrase folder;
+    Workload items[MOST_WORKLOADS];
+    int count;
+} Workloads;
+
+/* Reports a failure if there are none. */
+Workloads workloads_find(const Bench *bench);
+/* "FILE --set N=...", for size 0 (usual) or 1 (large). */
+Phrase workload_arguments(const Workload *workload, int size);
