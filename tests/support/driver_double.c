@@ -1,5 +1,5 @@
 /* A test double of libcuda.so.1, for LD_LIBRARY_PATH. It runs no kernel and holds no data, so its
- * times are made up and a pattern that needs the survey kernel does not measure.
+ * times are made up.
  *
  *   DOUBLE_DEVICES      how many GPUs there are (1)
  *   DOUBLE_ARCH         their compute capability, times ten (90)
@@ -7,6 +7,7 @@
  *   DOUBLE_MODE         their compute mode; any but the default refuses a context
  *   DOUBLE_START_ERROR  the CUresult with which the driver fails to start
  *   DOUBLE_OLD_JIT      1 if the driver is too old for NVRTC's PTX
+ *   DOUBLE_SURVEYS      1 makes up what the survey kernel finds; otherwise no lane is active in it
  *   DOUBLE_HANG_BLOCK   a launch with blocks of this many threads never ends
  *   DOUBLE_FAULT_BLOCK  a launch with blocks of this many threads faults, which spoils the context
  *   DOUBLE_MACHINE      a number; programs with the same one share their GPUs (coalex's pid)
@@ -21,11 +22,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../../kernels/survey_result.cuh"
+
 #define LAUNCH_US 3.0
 #define THREAD_US 1e-5
 #define COPIED_BYTES_PER_US 1.5e6
 
-enum { MOST_EVENTS = 1024, MOST_ALLOCATIONS = 256, ADDRESS_SHIFT = 44 };
+enum { MOST_EVENTS = 1024, MOST_ALLOCATIONS = 256, ADDRESS_SHIFT = 44, SURVEYED_BYTES = 1 << 20 };
 
 struct CUevent_st {
     double at_us;
@@ -195,6 +198,10 @@ CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t bytes) {
 
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes) {
     memset(to, 0, bytes);
+    SurveyResult *survey = to;
+    if (bytes == sizeof *survey && switch_value("DOUBLE_SURVEYS", 0))
+        for (int i = 0; i < COUNT_OF(survey->ends); i++)
+            survey->ends[i] = survey->runs[i] = SURVEYED_BYTES;
     return is_allocated(from, bytes) ? context_state() : CUDA_ERROR_INVALID_VALUE;
 }
 
