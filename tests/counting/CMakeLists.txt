@@ -2,6 +2,10 @@ if(NOT counts)
   return()
 endif()
 
+# What a build without CUPTI has in place of counting, so that it too is compiled and linted.
+add_library(no_cupti OBJECT ${PROJECT_SOURCE_DIR}/src/gpu/no_cupti.c)
+target_link_libraries(no_cupti PRIVATE coalex_gpu)
+
 # One library is both the driver and CUPTI, so that the counters can see the launches.
 set(driver_double_source ${PROJECT_SOURCE_DIR}/tests/support/driver_double.c)
 set_source_files_properties(${driver_double_source} PROPERTIES COMPILE_DEFINITIONS

@@ -31,10 +31,13 @@ bool command_start(Command *command) {
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, fileno(command->log), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, fileno(command->log), STDERR_FILENO);
+    /* nvcc finds its parts from its first word, so that must be the path. */
     Phrase in_toolkit = phrase_format(TOOLKIT_BIN_DIR "/%s", command->words[0]);
-    bool started =
-        !posix_spawn(&command->child, in_toolkit.text, &files, NULL, command->words, environ) ||
-        !posix_spawnp(&command->child, command->words[0], &files, NULL, command->words, environ);
+    char *words[COUNT_OF(command->words)];
+    memcpy(words, command->words, sizeof words);
+    if (access(in_toolkit.text, X_OK) == 0)
+        words[0] = in_toolkit.text;
+    bool started = posix_spawnp(&command->child, words[0], &files, NULL, words, environ) == 0;
     posix_spawn_file_actions_destroy(&files);
     return started;
 }
