@@ -41,7 +41,8 @@ pattern's params.
 	The GPUs that may be used.
 
 *CUDA_HOME*, *CONDA_PREFIX*
-	Searched for NVRTC and CUPTI, after the library path.
+	Searched for NVRTC and CUPTI, after the toolkit that *coalex* was built with
+	and the library path.
 
 *COALEX_NVRTC*, *COALEX_CUPTI*
 	The one library file to use, in place of a search.
