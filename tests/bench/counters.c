@@ -7,14 +7,6 @@
 #define SET_UP_SECONDS 10.0
 #define PATIENCE_SECONDS 2.0
 
-static bool await_gone(Pty *pty, const char *text) {
-    double deadline = clock_seconds() + PATIENCE_SECONDS;
-    while (pty_shows(pty, text))
-        if (!pty_step(pty, deadline))
-            return false;
-    return true;
-}
-
 void bench_counters(const Bench *bench) {
     (void)bench;
     static const char *const walk[] = {"s+", "+",  "o+", "e+", "m+", "m+", "r+", "s+", "i-", "r+",
@@ -34,7 +26,8 @@ void bench_counters(const Bench *bench) {
         pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
         double pressed = clock_seconds();
         pty_send(pty, walk[i]);
-        if (await_gone(pty, "Counted ") && pty_await(pty, "Counted ", PATIENCE_SECONDS))
+        if (explorer_await_gone(pty, "Counted ", PATIENCE_SECONDS) &&
+            pty_await(pty, "Counted ", PATIENCE_SECONDS))
             series_add(&times, 1e3 * (pty_arrival(pty) - pressed));
         pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
         agreeing += pty_shows(pty, "as the model has it");

@@ -32,6 +32,10 @@ static void report_no_figure(Pty *pty, const char *what) {
     table_failure("no figure for %s:%.*s", what, (int)strcspn(reason, "\n"), reason);
 }
 
+void explorer_note_screen(Pty *pty, const char *what) {
+    table_note("%s\n%s", what, pty_screen(pty));
+}
+
 static void await_figure(Pty *pty, double since, const char *what, Response *response) {
     double deadline = clock_seconds() + MEASURE_SECONDS;
     while (isnan(response->gbps = explorer_gbps(pty))) {
@@ -106,6 +110,14 @@ double explorer_measure(Pty *pty, const char *keys, const char *what, double sti
     if (isnan(gbps))
         report_no_figure(pty, what);
     return gbps;
+}
+
+bool explorer_await_gone(Pty *pty, const char *text, double seconds) {
+    double deadline = clock_seconds() + seconds;
+    while (pty_shows(pty, text))
+        if (!pty_step(pty, deadline))
+            return false;
+    return true;
 }
 
 void explorer_idle_until(Pty *pty, double moment) {

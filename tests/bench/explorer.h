@@ -24,9 +24,12 @@ void explorer_close(Pty *pty);
 
 /* The measured figure on screen, or NAN. */
 double explorer_gbps(Pty *pty);
+void explorer_note_screen(Pty *pty, const char *what);
 /* Sends keys that start a measurement and waits for its first figure. `what` names a failure. */
 Response explorer_press(Pty *pty, const char *keys, const char *what);
 /* The same, but returns the GB/s once the screen has been still for `still_seconds`. */
 double explorer_measure(Pty *pty, const char *keys, const char *what, double still_seconds);
+/* False if the screen still shows the text after `seconds`. */
+bool explorer_await_gone(Pty *pty, const char *text, double seconds);
 /* Keeps the screen current until a time of clock_seconds. */
 void explorer_idle_until(Pty *pty, double moment);

@@ -106,10 +106,11 @@ static void suspend_and_resume(void) {
 
     suspend(pty);
     kill_gpu_process(process_child(pty_pid(pty)));
+    poll(NULL, 0, 500); /* the driver frees a dead process's memory a moment later */
     card_leave_only(LITTLE_MEMORY / 4);
     resume(pty);
     if (!pty_await(pty, "memory", RECOVERY_SECONDS))
-        table_note("a GPU without room for a context was not reported");
+        explorer_note_screen(pty, "a GPU without room for a context was not reported:");
     card_give_back();
     pty_send(pty, "+");
     double pressed = clock_seconds();

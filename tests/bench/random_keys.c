@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define LONGEST_PAUSE_SECONDS 0.012
+#define LONGEST_LAUNCH_SECONDS 25.0
 
 /* A character listed twice comes twice as often. */
 #define KNOB_KEYS "esomMcrlibfL12"
@@ -29,7 +30,7 @@ static Word keys_of(int number) {
     if (percent < 94)
         return word_format("%c", one_of(OTHER_KEYS, number, 1));
     if (percent < 97)
-        return word_format("g***" PTY_ENTER "d"); /* back to the knobs and their defaults */
+        return word_format("g\033[H" PTY_ENTER "d"); /* back to the knobs and their defaults */
     if (percent < 99)
         return word_format("g%.*s" PTY_ENTER, (int)draw(number, 1, 9), "--------");
     return word_format(":%d*gx" PTY_ENTER, (int)draw(number, 1, 40));
@@ -44,6 +45,10 @@ int random_keys_send(Pty *pty, int number) {
 }
 
 void random_keys_calm(Pty *pty) {
+    /* Esc would cancel a measurement that has no figure yet. */
+    pty_await_quiet(pty, LIKELY_SETTLED_SECONDS);
+    if (!explorer_await_gone(pty, "Measuring", LONGEST_LAUNCH_SECONDS))
+        table_failure("a measurement never ended");
     pty_send(pty, PTY_ESCAPE);
     pty_await_quiet(pty, SURELY_SETTLED_SECONDS / 2);
     pty_send(pty, "zz");

@@ -9,11 +9,9 @@
 #include "table.h"
 
 #include <math.h>
-#include <string.h>
 
 #define STALE_PERCENT 10.0
 #define RESTED_SECONDS 10.5 /* by when the GPU process has given its buffers back */
-#define FIGURE_SECONDS 25.0
 
 enum { KEYS = 10000, BURST_KEYS = 100, WARM_KEYS = 3000 };
 
@@ -27,29 +25,19 @@ typedef struct {
     double explorer, gpu_process, card;
 } Megabytes;
 
-static void note_screen(Pty *pty, const char *what) {
-    const char *row = pty_screen(pty);
-    table_note("%s", what);
-    for (int i = 0; i < 4 && strchr(row, '\n'); i++, row = strchr(row, '\n') + 1)
-        table_note("%.*s", (int)strcspn(row, "\n"), row);
-}
-
 static void check_figure(Soak *soak) {
     Pty *pty = soak->pty;
-    double deadline = clock_seconds() + FIGURE_SECONDS;
-    while (isnan(explorer_gbps(pty)) && !pty_shows(pty, "Not measured") && pty_step(pty, deadline))
-        continue;
-    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
     double shown = explorer_gbps(pty);
-    if (isnan(shown)) {
-        note_screen(pty, "no figure for:");
+    if (isnan(shown)) { /* cancelled, or a setting with no active lane */
+        if (!pty_shows(pty, "Not measured"))
+            explorer_note_screen(pty, "neither a figure nor a reason:");
         return;
     }
     double again = explorer_measure(pty, "R", "key R", SURELY_SETTLED_SECONDS);
     soak->checks++;
     if (!(fabs(percent_off(shown, again)) <= STALE_PERCENT)) {
         soak->stale++;
-        note_screen(pty, word_format("%g GB/s, then %g:", shown, again).text);
+        explorer_note_screen(pty, word_format("%g GB/s, then %g:", shown, again).text);
     }
 }
 
@@ -93,7 +81,7 @@ void bench_soak(const Bench *bench) {
     table_figure("bursts after which the GPU process was new", soak.restarts, "");
     /* The undo history and the kernel cache are still filling, and the allocator keeps some. */
     print_growth("the explorer", warm.explorer, last.explorer, 4);
-    print_growth("the GPU process", warm.gpu_process, last.gpu_process, 0.05 * warm.gpu_process);
+    print_growth("the GPU process", warm.gpu_process, last.gpu_process, 25);
     print_growth("GPU memory", warm.card - card_before, last.card - card_before, 8);
     explorer_close(soak.pty);
 }
