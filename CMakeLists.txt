@@ -81,7 +81,7 @@ else()
 endif()
 
 coalex_layer(pattern m)
-coalex_layer(model coalex_pattern)
+coalex_layer(model coalex_pattern Threads::Threads)
 coalex_layer(gpu coalex_pattern Threads::Threads ${CMAKE_DL_LIBS})
 coalex_layer(report coalex_model coalex_gpu PkgConfig::JANSSON)
 coalex_layer(view coalex_report ${INIH_LIBRARY})

@@ -30,7 +30,9 @@ const Launch *evaluator_launch(const Evaluator *evaluator);
 void evaluator_enter_warp(Evaluator *evaluator, int64_t warp);
 /* Turns of the loop statement in the lane that makes most. */
 bool evaluator_count_turns(Evaluator *evaluator, int loop, int64_t *turns, Error *error);
-/* Only after evaluator_count_turns for the same loop. */
+/* These two: only after evaluator_count_turns for the same loop. The first gives the turns of the
+ * lane that makes fewest, among those that come to the loop. */
+int64_t evaluator_shared_turns(const Evaluator *evaluator, int loop);
 void evaluator_enter_turn(Evaluator *evaluator, int loop, int64_t turn);
 /* The access's first piece. */
 bool evaluator_request(Evaluator *evaluator, int access, Request *request, Error *error);

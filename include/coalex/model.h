@@ -51,15 +51,18 @@ typedef struct {
 } Census;
 
 #define CENSUS_EXACT_REQUESTS 0x1p18
+#define CENSUS_MOST_STEPS 0x1p36 /* of an exact count; requests that repeat take one step */
 
 typedef struct CensusTaker CensusTaker;
 
 typedef enum { CENSUS_WORKING, CENSUS_DONE, CENSUS_FAULT } CensusState;
 
-/* Borrows the launch. With `exact`, counts every request however many. NULL without memory. */
+/* Borrows the launch. With `exact`, counts every request or faults. NULL without memory. */
 CensusTaker *census_start(const Launch *launch, bool exact);
 /* Works for well under a millisecond, so that an interface can call it between keys. */
 CensusState census_advance(CensusTaker *taker, Error *error);
+/* The same. With more than one thread, works for up to PARALLEL_SECONDS. */
+CensusState census_advance_on(CensusTaker *taker, int threads, Error *error);
 /* Advances to the end. */
 CensusState census_finish(CensusTaker *taker, Error *error);
 double census_progress(const CensusTaker *taker);

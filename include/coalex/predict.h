@@ -89,7 +89,3 @@ const Prediction *predictor_result(const Predictor *predictor);
 /* The finished predictor's answer for other costs on the same hardware, without sampling again. */
 Prediction predictor_result_for(const Predictor *predictor, const Profile *profile);
 void predictor_free(Predictor *predictor);
-
-/* All of the above in one step. False without memory. */
-bool predict(const Launch *launch, const Census *census, const Profile *profile,
-             Prediction *prediction);

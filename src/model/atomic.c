@@ -4,7 +4,7 @@
  */
 #include "atomic.h"
 
-#include <sys/param.h>
+#include "coalex/vectorized.h"
 
 enum {
     WORD_BYTES = 4,
@@ -12,30 +12,28 @@ enum {
     WORDS_IN_LINE = LINE_BYTES / WORD_BYTES
 };
 
-typedef struct {
-    uint8_t lanes_on_word[WORDS_IN_SECTOR];
-    uint8_t turns;            /* the most lanes on one word */
-    uint8_t unhindered_turns; /* the same, among lanes that no other line can hold back */
-} SectorTurns;
-
-void count_atomic_repeats(const Request *request, const uint8_t *lane_lines, RequestCost *cost) {
+/* A word's lanes go in turns 1, 2, 3 and so on, and a sector is sent once for each turn in it. */
+VECTORIZED void count_atomic_repeats(const Request *request, const int *lane_lines,
+                                     RequestCost *cost) {
     if (cost->sectors == cost->lanes)
         return;
-    uint32_t lines_at_place[WORDS_IN_LINE] = {0}; /* a bit for each line so far */
-    SectorTurns sectors[WARP_LANES][SECTORS_IN_LINE] = {0};
+    uint32_t lanes_at_place[WORDS_IN_LINE] = {0}, lanes_in_line[WARP_LANES] = {0};
+    /* A bit for each of a sector's turns; in the upper half, among lanes that no other line can
+     * hold back. */
+    uint64_t turns[WARP_LANES][SECTORS_IN_LINE] = {0};
     int least = 0, most = 0;
     for (uint32_t waiting = request->active; waiting; waiting &= waiting - 1) {
         int lane = __builtin_ctz(waiting), line = lane_lines[lane];
         unsigned place = (unsigned)request->addresses[lane] % LINE_BYTES / WORD_BYTES;
-        SectorTurns *sector = &sectors[line][place / WORDS_IN_SECTOR];
-        uint8_t turn = ++sector->lanes_on_word[place % WORDS_IN_SECTOR];
-        lines_at_place[place] |= 1U << line;
-        bool hindered = lines_at_place[place] != 1U << line; /* so it might go alone */
-        least += turn > sector->turns;
-        most += hindered | (turn > sector->unhindered_turns);
-        sector->turns = MAX(sector->turns, turn);
-        if (!hindered)
-            sector->unhindered_turns = MAX(sector->unhindered_turns, turn);
+        uint32_t rivals = lanes_at_place[place], neighbours = lanes_in_line[line];
+        lanes_at_place[place] |= 1U << lane;
+        lanes_in_line[line] |= 1U << lane;
+        int turn = __builtin_popcount(rivals & neighbours);
+        uint64_t unhindered = (rivals & ~neighbours) == 0; /* any other might go alone */
+        uint64_t *sector = &turns[line][place / WORDS_IN_SECTOR], missing = ~*sector >> turn;
+        least += (int)(missing & 1);
+        most += (int)((missing >> WARP_LANES | ~unhindered) & 1);
+        *sector |= (1 | unhindered << WARP_LANES) << turn;
     }
     cost->repeats = least - cost->sectors;
     cost->possible_repeats = most - least;

@@ -1,5 +1,6 @@
 /* Moving from one request of a launch to another. */
-#include "tally.h"
+#include "blocks.h"
+#include "coalex/model.h"
 
 #include <sys/param.h>
 

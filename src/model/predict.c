@@ -45,15 +45,3 @@ const Prediction *predictor_result(const Predictor *predictor) {
 Prediction predictor_result_for(const Predictor *predictor, const Profile *profile) {
     return stages_predict(&predictor->shape, sampler_touches(predictor->sampler), profile);
 }
-
-bool predict(const Launch *launch, const Census *census, const Profile *profile,
-             Prediction *prediction) {
-    Predictor *predictor = predictor_start(launch, census, profile);
-    if (!predictor)
-        return false;
-    while (predictor_advance(predictor))
-        continue;
-    *prediction = *predictor_result(predictor);
-    predictor_free(predictor);
-    return true;
-}

@@ -1,6 +1,6 @@
 #include "shape.h"
 
-#include "tally.h"
+#include "blocks.h"
 
 #include <math.h>
 #include <sys/param.h>

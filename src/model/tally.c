@@ -1,5 +1,7 @@
 #include "tally.h"
 
+#include "request.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -19,9 +21,7 @@ static void note_bytes(Tally *tally, int64_t first, int64_t end) {
     tally->end_byte = MAX(tally->end_byte, end);
 }
 
-static void add_request(Tally *tally, const Request *request, const Position *position,
-                        double weight) {
-    RequestCost cost = request_cost(request, NULL);
+static void add_cost(Tally *tally, RequestCost cost, int width, double weight) {
     tally->requests += weight;
     tally->sectors += weight * cost.sectors;
     tally->repeats += weight * cost.repeats;
@@ -30,25 +30,41 @@ static void add_request(Tally *tally, const Request *request, const Position *po
     tally->lines += weight * cost.lines;
     tally->useful_bytes += weight * cost.useful_bytes;
     tally->distinct_bytes += weight * cost.distinct_bytes;
-    tally->broadcasts += weight * cost_is_broadcast(&cost, request->width);
+    tally->broadcasts += weight * cost_is_broadcast(&cost, width);
     tally->histogram[cost.sectors] += weight;
-    note_worst(tally, position, &cost);
 }
 
+/* Bit n says that an active lane enters a new sector n bytes on. */
+static uint32_t sector_crossings(const Request *request) {
+    uint32_t crossings = 0;
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        crossings |= (uint32_t)request_has_lane(request, lane)
+                     << (-(uint64_t)request->addresses[lane] % SECTOR_BYTES);
+    return crossings;
+}
+
+/* A piece costs what the one before did, unless a lane enters another sector. */
 void tally_add(Tally *tally, Request *request, int pieces, const Position *position,
-               Copies copies) {
-    if (request->active == 0)
+               const Copies *copies) {
+    Span span;
+    RequestCost cost = request_count(request, &span);
+    int width = request->width;
+    note_bytes(tally, span.first + copies->below,
+               span.last + copies->above + (int64_t)pieces * width);
+    add_cost(tally, cost, width, copies->weight);
+    note_worst(tally, position, &cost);
+    if (pieces == 1)
         return;
-    int64_t first = INT64_MAX, last = 0;
-    for (uint32_t waiting = request->active; waiting; waiting &= waiting - 1) {
-        first = MIN(first, request->addresses[__builtin_ctz(waiting)]);
-        last = MAX(last, request->addresses[__builtin_ctz(waiting)]);
-    }
-    note_bytes(tally, first + copies.below, last + copies.above + (int64_t)pieces * request->width);
-    add_request(tally, request, position, copies.weight);
-    for (Position piece = *position; ++piece.piece < pieces;) {
-        request_advance(request, request->width);
-        add_request(tally, request, &piece, copies.weight);
+    uint32_t changes = request->op == OP_ATOMIC ? UINT32_MAX : sector_crossings(request);
+    Position piece = *position;
+    for (int next = 1; next < pieces; next++) {
+        if (changes >> (next * width % SECTOR_BYTES) & 1) {
+            request_advance(request, (int64_t)(next - piece.piece) * width);
+            piece.piece = next;
+            cost = request_count(request, &span);
+            note_worst(tally, &piece, &cost);
+        }
+        add_cost(tally, cost, width, copies->weight);
     }
 }
 

@@ -1,90 +1,19 @@
-#include "coalex/evaluate.h"
-
+/* Steps a warp through loops and accesses, and names what goes wrong. values.c does the sums. */
 #include "operators.h"
+#include "values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
-
-/* An undefined result only marks its lane. It is an error once an active lane needs it. */
-typedef struct Value {
-    uint64_t visit;        /* what *clock read when it was computed */
-    const uint64_t *clock; /* the visit of the block, warp or loop turn that it depends on */
-    const Node *node;
-    struct Value *operands[3];
-    uint32_t faults;
-    bool uniform; /* all lanes hold the same */
-    int64_t lanes[WARP_LANES];
-} Value;
-
-/* Level 0 is the warp; level n is the turn of the n-th loop inward. */
-typedef struct {
-    uint64_t visit;
-    uint32_t live;
-    int64_t turn;
-    int64_t turn_counts[WARP_LANES];
-} Level;
-
-struct Evaluator {
-    const Launch *launch;
-    const Node *nodes;
-    uint64_t visits, block_visit;
-    int64_t block, block_index[3];
-    bool proven[MAX_ACCESSES]; /* by ranges, so that its addresses need no checks */
-    int first_thread;
-    int16_t thread_index[3][1024];
-    Level levels[MAX_LOOP_DEPTH + 1];
-    Value values[];
-};
-
-#define FIXED UINT64_MAX
-
-static void spread(Value *value, int64_t number) {
-    if (value->uniform && value->lanes[WARP_LANES - 1] == number)
-        return;
-    value->uniform = true;
-#pragma GCC unroll 32
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        value->lanes[lane] = number;
-}
-
-static uint32_t true_lanes(const Value *value) {
-    if (value->uniform)
-        return value->lanes[0] ? UINT32_MAX : 0;
-    uint32_t lanes = 0;
-#pragma GCC unroll 32
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        lanes |= (uint32_t)(value->lanes[lane] != 0) << lane;
-    return lanes;
-}
-
-/* A name is its definition's value, with no copy. */
-static Value *slot_of(Evaluator *evaluator, int node) {
-    while (evaluator->nodes[node].kind == NODE_LET)
-        node = evaluator->nodes[node].operands[0];
-    return &evaluator->values[node];
-}
-
-static void wire(Evaluator *evaluator, int index) {
-    Value *value = &evaluator->values[index];
-    const Node *node = value->node = &evaluator->nodes[index];
-    value->clock = node->uses & (USES_THREAD | USES_LOOP) ? &evaluator->levels[node->depth].visit
-                                                          : &evaluator->block_visit;
-    for (int i = 0; i < 3; i++)
-        value->operands[i] =
-            i < node->operand_count ? slot_of(evaluator, node->operands[i]) : value;
-    if (launch_is_fixed(evaluator->launch, index)) {
-        spread(value, evaluator->launch->ranges[index].least);
-        value->visit = FIXED;
-    }
-}
 
 Evaluator *evaluator_new(const Launch *launch) {
     const Pattern *pattern = launch->pattern;
-    Evaluator *evaluator =
-        calloc(1, sizeof *evaluator + (size_t)pattern->node_count * sizeof(Value));
+    size_t size = sizeof(Evaluator) + (size_t)pattern->node_count * sizeof(Value);
+    Evaluator *evaluator = aligned_alloc(_Alignof(Evaluator), size);
     if (!evaluator)
         return NULL;
+    memset(evaluator, 0, size);
     evaluator->launch = launch;
     evaluator->nodes = pattern->nodes;
     for (int thread = 0; thread < launch->block_threads; thread++) {
@@ -93,11 +22,14 @@ Evaluator *evaluator_new(const Launch *launch) {
         for (int axis = 0; axis < 3; axis++)
             evaluator->thread_index[axis][thread] = (int16_t)index[axis];
     }
-    for (int access = 0; access < pattern->access_count; access++)
+    for (int access = 0; access < pattern->access_count; access++) {
         evaluator->proven[access] = launch_proven_extent(launch, access) != NONE;
-    for (int node = 0; node < pattern->node_count; node++)
-        wire(evaluator, node);
-    evaluator->block = NONE;
+        evaluator->last_index[access] = (uint64_t)(MAX_ADDRESS / launch->forms[access].scale);
+    }
+    evaluator->shared_axes[1] = launch->block[0] % WARP_LANES == 0;
+    evaluator->shared_axes[2] = launch->block[0] * launch->block[1] % WARP_LANES == 0;
+    values_wire(evaluator);
+    evaluator->first_warp = INT64_MIN;
     return evaluator;
 }
 
@@ -107,116 +39,6 @@ void evaluator_free(Evaluator *evaluator) {
 
 const Launch *evaluator_launch(const Evaluator *evaluator) {
     return evaluator->launch;
-}
-
-/* Out of line, so that finding a value already computed costs no call. */
-__attribute__((noinline)) static void compute(const Evaluator *evaluator, Value *out);
-
-static inline const Value *refreshed(const Evaluator *evaluator, Value *value) {
-    if (value->visit < *value->clock)
-        compute(evaluator, value);
-    return value;
-}
-
-static const Value *value_of(Evaluator *evaluator, int node) {
-    return refreshed(evaluator, slot_of(evaluator, node));
-}
-
-__attribute__((always_inline)) static inline void
-apply_to_lanes(NodeKind kind, const Value *a, const Value *b, int lanes, Value *out) {
-    uint32_t faults = 0;
-#pragma GCC unroll 32
-    for (int lane = 0; lane < lanes; lane++) {
-        int64_t result = 0;
-        if (__builtin_expect(!operator_apply(kind, a->lanes[lane], b->lanes[lane], &result), 0))
-            faults |= 1U << lane;
-        out->lanes[lane] = result;
-    }
-    out->faults = faults;
-}
-
-/* The commonest operators get a loop of their own, without the switch inside it. */
-static void apply(NodeKind kind, const Value *a, const Value *b, int lanes, Value *out) {
-    if (lanes == WARP_LANES && kind == NODE_ADD)
-        apply_to_lanes(NODE_ADD, a, b, WARP_LANES, out);
-    else if (lanes == WARP_LANES && kind == NODE_MULTIPLY)
-        apply_to_lanes(NODE_MULTIPLY, a, b, WARP_LANES, out);
-    else if (lanes == WARP_LANES && kind == NODE_LESS)
-        apply_to_lanes(NODE_LESS, a, b, WARP_LANES, out);
-    else if (lanes == WARP_LANES && kind == NODE_AND)
-        apply_to_lanes(NODE_AND, a, b, WARP_LANES, out);
-    else
-        apply_to_lanes(kind, a, b, lanes, out);
-}
-
-/* Lanes that evaluate the operand: C skips some after &&, || and ?. */
-static uint32_t lanes_needing(const Node *node, int operand, const Value *first) {
-    if (operand == 0 ||
-        (node->kind != NODE_AND && node->kind != NODE_OR && node->kind != NODE_SELECT))
-        return UINT32_MAX;
-    return node->kind == NODE_OR || operand == 2 ? ~true_lanes(first) : true_lanes(first);
-}
-
-static void read_table(const Table *table, const Value *index, int lanes, Value *out) {
-    for (int lane = 0; lane < lanes; lane++) {
-        bool inside = index->lanes[lane] >= 0 && index->lanes[lane] < table->count;
-        out->lanes[lane] = inside ? table->entries[index->lanes[lane]] : 0;
-        out->faults |= (uint32_t)!inside << lane;
-    }
-}
-
-static void compute_lanes(const Evaluator *evaluator, const Node *node, Value *const *of, int lanes,
-                          Value *out) {
-    if (node->kind == NODE_THREAD_IDX) {
-        for (int lane = 0; lane < lanes; lane++)
-            out->lanes[lane] = evaluator->thread_index[node->value][evaluator->first_thread + lane];
-    } else if (node->kind == NODE_BLOCK_IDX) {
-        out->lanes[0] = evaluator->block_index[node->value];
-    } else if (node->kind == NODE_LOOP) {
-        /* Unsigned, because a lane that has left the loop may run past 64 bits. */
-        uint64_t turn = (uint64_t)evaluator->levels[node->depth].turn;
-        for (int lane = 0; lane < lanes; lane++)
-            out->lanes[lane] =
-                (int64_t)((uint64_t)of[0]->lanes[lane] + turn * (uint64_t)of[2]->lanes[lane]);
-    } else if (node->kind == NODE_TABLE) {
-        read_table(&evaluator->launch->pattern->tables[node->value], of[0], lanes, out);
-    } else if (node->kind == NODE_SELECT) {
-        for (int lane = 0; lane < lanes; lane++)
-            out->lanes[lane] = of[of[0]->lanes[lane] ? 1 : 2]->lanes[lane];
-    } else {
-        apply(node->kind, of[0], of[1], lanes, out);
-    }
-}
-
-/* Whether the warp lies within one row or one layer of its block. */
-static bool shares_coordinate(const Evaluator *evaluator, int64_t axis) {
-    const int64_t *block = evaluator->launch->block;
-    return axis > 0 && (block[0] * (axis == 2 ? block[1] : 1)) % WARP_LANES == 0;
-}
-
-static void compute(const Evaluator *evaluator, Value *out) {
-    const Node *operation = out->node;
-    Value *const *of = out->operands;
-    uint32_t inherited = 0;
-    bool uniform =
-        operation->kind != NODE_THREAD_IDX || shares_coordinate(evaluator, operation->value);
-    for (int i = 0; i < operation->operand_count; i++) {
-        refreshed(evaluator, of[i]);
-        uniform &= of[i]->uniform;
-        if (of[i]->faults)
-            inherited |= of[i]->faults & lanes_needing(operation, i, of[0]);
-    }
-    out->visit = *out->clock;
-    out->faults = 0;
-    if (!uniform) {
-        out->uniform = false;
-        compute_lanes(evaluator, operation, of, WARP_LANES, out);
-    } else {
-        compute_lanes(evaluator, operation, of, 1, out);
-        spread(out, out->lanes[0]);
-        out->faults = out->faults ? UINT32_MAX : 0;
-    }
-    out->faults |= inherited;
 }
 
 static bool fail_in_lane(const Evaluator *evaluator, Place place, int lane, const char *what,
@@ -247,7 +69,8 @@ static bool report_fault(Evaluator *evaluator, int node, int lane, Error *error)
 }
 
 /* NULL if the value is undefined in one of `lanes`. */
-static const Value *checked_value(Evaluator *evaluator, int node, uint32_t lanes, Error *error) {
+static INLINED const Value *checked_value(Evaluator *evaluator, int node, uint32_t lanes,
+                                          Error *error) {
     const Value *value = value_of(evaluator, node);
     if ((value->faults & lanes) == 0)
         return value;
@@ -257,20 +80,60 @@ static const Value *checked_value(Evaluator *evaluator, int node, uint32_t lanes
 
 void evaluator_enter_warp(Evaluator *evaluator, int64_t warp) {
     const Launch *launch = evaluator->launch;
-    int64_t block = warp / launch->block_warps;
-    if (block != evaluator->block) {
-        launch_block_index(launch, block, evaluator->block_index);
-        evaluator->block = block;
+    if (warp < evaluator->first_warp || warp >= evaluator->first_warp + launch->block_warps) {
+        int64_t block = warp / launch->block_warps;
+        if (launch->grid[0] == launch->blocks) /* spares two divisions */
+            evaluator->block_index[0] = block;
+        else
+            launch_block_index(launch, block, evaluator->block_index);
+        evaluator->first_warp = block * launch->block_warps;
         evaluator->block_visit = ++evaluator->visits;
     }
-    evaluator->first_thread = (int)(warp % launch->block_warps) * WARP_LANES;
+    evaluator->first_thread = (int)(warp - evaluator->first_warp) * WARP_LANES;
     int threads = MIN(launch->block_threads - evaluator->first_thread, WARP_LANES);
     evaluator->levels[0].live = (uint32_t)((UINT64_C(1) << threads) - 1);
     evaluator->levels[0].visit = ++evaluator->visits;
 }
 
-static bool is_loop_bound(int64_t value) {
-    return value >= -MAX_LOOP_BOUND && value <= MAX_LOOP_BOUND;
+static INLINED bool is_loop_bound(int64_t value) {
+    return (uint64_t)value + MAX_LOOP_BOUND <= 2 * MAX_LOOP_BOUND;
+}
+
+VECTORIZED static uint32_t invalid_loops(const Value *const *bounds) {
+    uint64_t invalid = 0;
+    for (uint64_t lane = 0; lane < WARP_LANES; lane++) {
+        int64_t step = bounds[2]->lanes[lane];
+        bool valid = (int)is_loop_bound(bounds[0]->lanes[lane]) &
+                     is_loop_bound(bounds[1]->lanes[lane]) & is_loop_bound(step) & (step != 0);
+        invalid |= (uint64_t)!valid << lane;
+    }
+    return (uint32_t)invalid;
+}
+
+static INLINED int64_t turns_in_lane(const Value *const *bounds, int lane) {
+    return loop_turn_count(bounds[0]->lanes[lane], bounds[1]->lanes[lane], bounds[2]->lanes[lane]);
+}
+
+/* Returns the most turns of any lane. */
+VECTORIZED static int64_t count_ragged_turns(const Value *const *bounds, uint64_t live,
+                                             Level *restrict level) {
+    int64_t *counts = level->turn_counts, most = 0, least = INT64_MAX;
+    if (bounds[2]->uniform && bounds[2]->lanes[0] == 1) {
+        for (int lane = 0; lane < WARP_LANES; lane++)
+            counts[lane] =
+                (int64_t)((uint64_t)bounds[1]->lanes[lane] - (uint64_t)bounds[0]->lanes[lane]);
+    } else {
+        for (int lane = 0; lane < WARP_LANES; lane++)
+            counts[lane] = live >> lane & 1 ? turns_in_lane(bounds, lane) : 0;
+    }
+    for (uint64_t lane = 0; lane < WARP_LANES; lane++) {
+        int64_t idle = (int64_t)(live >> lane & 1) - 1;
+        counts[lane] &= ~idle;
+        most = MAX(most, counts[lane]);
+        least = MIN(least, counts[lane] | (idle & INT64_MAX));
+    }
+    level->shared_turns = MAX(MIN(least, most), 0);
+    return most;
 }
 
 bool evaluator_count_turns(Evaluator *evaluator, int loop, int64_t *turns, Error *error) {
@@ -278,34 +141,42 @@ bool evaluator_count_turns(Evaluator *evaluator, int loop, int64_t *turns, Error
     const Node *node = &evaluator->nodes[variable];
     Level *level = &evaluator->levels[node->depth];
     uint32_t live = level[-1].live;
-    const Value *of[3];
+    const Value *bounds[3];
     for (int i = 0; i < 3; i++)
-        if (!(of[i] = checked_value(evaluator, node->operands[i], live, error)))
+        if (!(bounds[i] = checked_value(evaluator, node->operands[i], live, error)))
             return false;
-    *turns = 0;
-    for (int lane = 0, counted = NONE; lane < WARP_LANES; lane++) {
-        int64_t start = of[0]->lanes[lane], end = of[1]->lanes[lane], step = of[2]->lanes[lane];
-        if (!(live >> lane & 1)) {
-            level->turn_counts[lane] = 0;
-        } else if (counted != NONE && !(node->uses & USES_THREAD)) {
-            level->turn_counts[lane] = level->turn_counts[counted];
-        } else if (step != 0 && is_loop_bound(start) && is_loop_bound(end) && is_loop_bound(step)) {
-            level->turn_counts[counted = lane] = loop_turn_count(start, end, step);
-            *turns = MAX(*turns, level->turn_counts[lane]);
-        } else {
-            return report_fault(evaluator, variable, lane, error);
-        }
-    }
+    bool may_fail = evaluator->launch->ranges[variable].fault != NONE;
+    uint32_t invalid = may_fail ? invalid_loops(bounds) & live : 0;
+    if (invalid)
+        return report_fault(evaluator, variable, __builtin_ctz(invalid), error);
+    level->ragged = !(bounds[0]->uniform && bounds[1]->uniform && bounds[2]->uniform);
+    if (level->ragged)
+        *turns = count_ragged_turns(bounds, live, level);
+    else
+        *turns = level->shared_turns = live ? turns_in_lane(bounds, 0) : 0;
     return true;
 }
 
+static int depth_of(const Evaluator *evaluator, int loop) {
+    return evaluator->nodes[evaluator->launch->pattern->statements[loop].node].depth;
+}
+
+int64_t evaluator_shared_turns(const Evaluator *evaluator, int loop) {
+    return evaluator->levels[depth_of(evaluator, loop)].shared_turns;
+}
+
+VECTORIZED static uint32_t lanes_in_turn(const Level *level, int64_t turn) {
+    uint64_t live = 0;
+    for (uint64_t lane = 0; lane < WARP_LANES; lane++)
+        live |= (uint64_t)(turn < level->turn_counts[lane]) << lane;
+    return (uint32_t)live;
+}
+
 void evaluator_enter_turn(Evaluator *evaluator, int loop, int64_t turn) {
-    int variable = evaluator->launch->pattern->statements[loop].node;
-    Level *level = &evaluator->levels[evaluator->nodes[variable].depth];
-    uint32_t live = 0;
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        live |= (uint32_t)(turn < level->turn_counts[lane]) << lane;
-    level->live = live;
+    Level *level = &evaluator->levels[depth_of(evaluator, loop)];
+    level->live = turn < level->shared_turns ? level[-1].live
+                  : level->ragged            ? lanes_in_turn(level, turn)
+                                             : 0;
     level->turn = turn;
     level->visit = ++evaluator->visits;
 }
@@ -326,18 +197,21 @@ static bool report_address(const Evaluator *evaluator, int access, int lane, int
     return fail_in_lane(evaluator, target->place, lane, what.text, error);
 }
 
-static bool check_addresses(const Evaluator *evaluator, int access, const Request *request,
-                            const Value *index, Error *error) {
-    uint64_t last = (uint64_t)(MAX_ADDRESS / evaluator->launch->forms[access].scale);
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        if (((uint64_t)index->lanes[lane] > last ||
-             request->addresses[lane] & (request->width - 1)) &&
-            request_has_lane(request, lane))
-            return report_address(evaluator, access, lane, index->lanes[lane], error);
-    return true;
+static INLINED bool check_addresses(const Evaluator *evaluator, int access, const Request *request,
+                                    const Value *index, Error *error) {
+    uint64_t last = evaluator->last_index[access], invalid = 0;
+    for (uint64_t lane = 0; lane < WARP_LANES; lane++)
+        invalid |= (uint64_t)(((uint64_t)index->lanes[lane] > last) |
+                              ((request->addresses[lane] & (request->width - 1)) != 0))
+                   << lane;
+    if (!(invalid &= request->active))
+        return true;
+    int lane = __builtin_ctzll(invalid);
+    return report_address(evaluator, access, lane, index->lanes[lane], error);
 }
 
-bool evaluator_request(Evaluator *evaluator, int access, Request *request, Error *error) {
+VECTORIZED bool evaluator_request(Evaluator *evaluator, int access, Request *restrict request,
+                                  Error *error) {
     const Access *target = &evaluator->launch->pattern->accesses[access];
     const AccessForm *form = &evaluator->launch->forms[access];
     request->op = target->op;
@@ -407,7 +281,7 @@ double evaluator_lane_runs(Evaluator *evaluator, int access) {
     return runs * threads;
 }
 
-void request_advance(Request *request, int64_t bytes) {
+VECTORIZED void request_advance(Request *request, int64_t bytes) {
     for (int lane = 0; lane < WARP_LANES; lane++)
         request->addresses[lane] = (int64_t)((uint64_t)request->addresses[lane] + (uint64_t)bytes);
 }

@@ -34,10 +34,14 @@ Subject subject_new(const char *text, const char *folder, const char *choices,
 
 Prediction subject_predict(const Subject *subject, const Profile *profile) {
     Error error = {0};
-    Prediction prediction;
     require(report_count_all(subject->report, &error), &error);
-    support_require(predict(subject->report->launch, subject->report->census, profile, &prediction),
-                    "memory");
+    Predictor *predictor =
+        predictor_start(subject->report->launch, subject->report->census, profile);
+    support_require(predictor, "memory");
+    while (predictor_advance(predictor))
+        continue;
+    Prediction prediction = *predictor_result(predictor);
+    predictor_free(predictor);
     return prediction;
 }
 

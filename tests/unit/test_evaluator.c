@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <spawn.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -126,6 +127,28 @@ static void constants_follow_c(void **state) {
     }
 }
 
+/* A whole warp divides by multiplying, which errs first just below a multiple near 2^31 or 2^63. */
+static void division_is_exact_beside_large_multiples(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 600; trial++) {
+        int bits = trial % 2 ? 31 : 63;
+        int64_t divisor = (INT64_C(1) << random_between(2, bits - 1)) + random_between(-3, 999);
+        int64_t top = MAX((INT64_MAX >> (63 - bits)) / divisor * divisor, WARP_LANES);
+        Subject subject = subject_of(
+            phrase_format("let x = %" PRId64 " - lane; load char a[(x / %" PRId64 ") & 0xFFFFFF]; "
+                          "load char b[(x %% %" PRId64 ") & 0xFFFFFF]",
+                          top, divisor, divisor)
+                .text);
+        Request quotients = request_at(subject, (Position){0});
+        Request remainders = request_at(subject, (Position){.access = 1});
+        for (int lane = 0; lane < WARP_LANES; lane++) {
+            assert_int_equal(quotients.addresses[lane], (top - lane) / divisor & 0xFFFFFF);
+            assert_int_equal(remainders.addresses[lane], (top - lane) % divisor & 0xFFFFFF);
+        }
+        subject_free(subject);
+    }
+}
+
 static void skipped_operands_do_not_fault(void **state) {
     (void)state;
     Subject subject = subject_of("load char a[(lane && 64/lane) + (!lane || 64/lane) + "
@@ -163,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_expressions_agree_with_c),
         cmocka_unit_test(constants_follow_c),
+        cmocka_unit_test(division_is_exact_beside_large_multiples),
         cmocka_unit_test(skipped_operands_do_not_fault),
         cmocka_unit_test(threads_form_warps_along_x_first),
         cmocka_unit_test(a_lane_that_has_left_its_loop_is_idle),
