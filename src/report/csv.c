@@ -10,19 +10,21 @@ static void write_counts(FILE *out, const Report *report, const Tally *tally) {
 void report_write_csv(FILE *out, const Report *report) {
     const Pattern *pattern = report->launch->pattern;
     fputs("op,buffer,requests,sectors,ideal_sectors,lines,useful_bytes,exact,time_us,gbps,noise,"
-          "source\n",
+          "source,predicted_time_us,predicted_gbps,predicted_limit\n",
           out);
     for (int i = 0; i < pattern->access_count; i++) {
         fprintf(out, "%s,%s,", memory_op_names[pattern->accesses[i].op],
                 pattern->buffers[pattern->accesses[i].buffer]);
         write_counts(out, report, &report->census->accesses[i]);
-        fputs(",,,\n", out);
+        fputs(",,,,,,\n", out);
     }
     fputs("total,,", out);
     write_counts(out, report, &report->census->total);
     if (report->state == MEASURE_TIMED)
-        fprintf(out, "%.6g,%.6g,%.3g,%s\n", report->timing.time_us, timing_gbps(&report->timing),
+        fprintf(out, "%.6g,%.6g,%.3g,%s", report->timing.time_us, timing_gbps(&report->timing),
                 report->timing.noise, timing_source(&report->timing));
     else
-        fputs(",,,\n", out);
+        fputs(",,,", out);
+    fprintf(out, ",%.6g,%.6g,%s\n", report->prediction->time_us, report_predicted_gbps(report),
+            stage_names[report->prediction->limit]);
 }
