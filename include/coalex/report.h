@@ -31,6 +31,7 @@ typedef struct {
     const GenerationInfo *generation; /* whose rules draw the warp; NULL for the GPU's own */
     const Recording *recording;       /* that stands in for the GPU, or NULL */
     bool counters;
+    int threads; /* to count on; more than one makes each step last PARALLEL_SECONDS */
 } ReportOptions;
 
 typedef struct {
@@ -85,6 +86,9 @@ bool report_count_all(Report *report, Error *error);
 void report_measure(Report *report, Gpu *gpu);
 /* Returns whether this hardware gives the knobs another pattern, which is then unmeasured. */
 bool report_move_to(Report *report, const Hardware *hardware);
+/* What an explorer replays when it finds no GPU, for recording_free. NULL if the user asked for
+ * another GPU's prediction, or a GPU that was there has gone: the figures would not go together. */
+Recording *fallback_recording(const ReportOptions *options, const Hardware *hardware);
 /* Takes in an event. The knob explorer's pattern is fitted anew to the GPU that answers. */
 void report_note_event(Report *report, Gpu *gpu, const GpuEvent *event);
 bool report_awaits_timing(const Report *report);

@@ -1,6 +1,7 @@
 /* A setting with one or more controls varied through lists of values. */
 #pragma once
 
+#include "coalex/parallel.h"
 #include "coalex/report.h"
 
 enum { MAX_AXES = 8, MAX_SWEEP_POINTS = 1000000 };
@@ -11,6 +12,12 @@ typedef struct {
     int count;
 } Axis;
 
+/* A point that a thread has begun ahead of its turn. */
+typedef struct {
+    Report *report; /* or NULL */
+    int point;
+} EarlyPoint;
+
 typedef struct {
     const Profile *profile; /* borrowed; NULL for the GPU's own */
     Setting base;
@@ -19,6 +26,7 @@ typedef struct {
     const Recording *recording; /* borrowed; with `measures`, it stands in for the GPU */
     bool measures, exact;
     bool only_times;     /* nothing is counted */
+    int threads;         /* more than one makes each step last PARALLEL_SECONDS */
     Axis axes[MAX_AXES]; /* the last one changes fastest */
     int axis_count;
     int point_count, done;
@@ -28,6 +36,8 @@ typedef struct {
     bool stopped; /* by `last_failure`: no further point can work */
     Report *current;
     int prepared;
+    EarlyPoint early[MAX_THREADS];
+    _Atomic int begun; /* points that threads have taken */
 } Sweep;
 
 /* NULL without memory. */
@@ -46,6 +56,8 @@ Phrase sweep_point_name(const Sweep *sweep, int point);
 Phrase sweep_command(const Sweep *sweep, const char *file);
 
 bool sweep_finished(const Sweep *sweep);
+/* From 0 to 1. */
+double sweep_progress(const Sweep *sweep);
 /* Works for about a millisecond, finishing at most one point. Returns false when it can only
  * wait for the GPU. `gpu` is unused unless the sweep measures. */
 bool sweep_advance(Sweep *sweep, Gpu *gpu);

@@ -99,10 +99,11 @@ int interruption(void);
 
 /* A line on standard error that shows how far long work has got, if that is a terminal. */
 typedef struct {
-    double next_seconds;
+    double start_seconds, next_seconds;
     bool shown;
 } Progress;
 
 Progress progress_start(void);
+/* With an estimate of the time left, if `share` grows evenly from 0 to 1. */
 void progress_show(Progress *progress, const char *doing, double share);
 void progress_clear(Progress *progress);

@@ -8,6 +8,7 @@ Report *new_report(const Options *options, Error *error) {
     if (report) {
         report->options = options->report;
         report->options.counters &= !options->no_counters;
+        report->options.threads = parallel_cores();
     }
     return report;
 }
@@ -32,14 +33,24 @@ static bool complete(Report *report, Gpu *gpu, Error *error) {
     return !report->faulty;
 }
 
-static bool print_report(const Options *options, Gpu *gpu, bool must_measure, Error *error) {
+/* The explorer's report on a pipe shows what its screen would. */
+static bool replay_in_place_of_gpu(Options *options, Report *report, Error *error) {
+    write_error(options, "not measured", error);
+    if (!(options->recording = fallback_recording(&report->options, &report->hardware)))
+        return true;
+    report->options.recording = options->recording;
+    report->counters_state = COUNTERS_UNASKED;
+    report_move_to(report, recording_hardware(options->recording));
+    report_measure(report, NULL);
+    return complete(report, NULL, error);
+}
+
+static bool print_report(Options *options, Gpu *gpu, bool must_measure, Error *error) {
     Report *report = new_report(options, error);
     bool printable = report && complete(report, gpu, error);
-    if (printable && report->state == MEASURE_FAILED) {
-        printable = !must_measure && !error->bad_input;
-        if (printable)
-            write_error(options, "not measured", error);
-    }
+    if (printable && report->state == MEASURE_FAILED)
+        printable =
+            !must_measure && !error->bad_input && replay_in_place_of_gpu(options, report, error);
     if (printable && report->state == MEASURE_UNRECORDED)
         fputs("coalex: the recording lacks this setting, so there is only a prediction\n", stderr);
     if (printable && report->counters_state == COUNTERS_MISSING)

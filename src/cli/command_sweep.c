@@ -1,8 +1,11 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
-#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const Options *options;
@@ -13,24 +16,44 @@ typedef struct {
     Progress progress;
 } Output;
 
-static bool print_new_rows(Output *output, Error *error) {
+static bool refuse_output(int cause, Error *error) {
+    return error_work(error, "cannot write the output: %s", strerror(cause));
+}
+
+/* Rows that go anywhere else, even into a pipe, may end up on the progress line. */
+static bool is_plain_file(int file) {
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool print_new_row(Output *output, Error *error) {
     const Sweep *sweep = output->sweep;
     Format format = output->options->format;
     if (output->printed == sweep->done)
         return true;
-    progress_clear(&output->progress);
+    bool failed = output->reported_failures < sweep->failures;
+    if (failed || (output->streams && !is_plain_file(STDOUT_FILENO)))
+        progress_clear(&output->progress);
     if (output->streams && output->printed == 0)
         sweep_write_head(stdout, sweep, format);
-    if (output->reported_failures < sweep->failures)
+    if (failed)
         write_error(output->options, sweep_point_name(sweep, output->printed).text,
                     &sweep->last_failure);
-    output->work_failed |= sweep->failures > 0 && !sweep->last_failure.bad_input;
+    output->work_failed |= failed && !sweep->last_failure.bad_input;
     output->reported_failures = sweep->failures;
     bool written =
         !output->streams || sweep_write_row(stdout, sweep, output->printed, format, error);
     output->printed++;
-    return written && (fflush(stdout) == 0 ||
-                       error_work(error, "cannot write the output: %s", strerror(errno)));
+    return written && (fflush(stdout) == 0 || refuse_output(errno, error));
+}
+
+/* Ends as the next write would, which may be far off. */
+static bool has_reader(Error *error) {
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    if (poll(&out, 1, 0) != 1 || !(out.revents & POLLERR))
+        return true;
+    raise(SIGPIPE);
+    return refuse_output(EPIPE, error);
 }
 
 void drive_sweep(Sweep *sweep, Gpu *gpu) {
@@ -43,32 +66,30 @@ void drive_sweep(Sweep *sweep, Gpu *gpu) {
 
 static bool run_points(Output *output, Gpu *gpu, Error *error) {
     Sweep *sweep = output->sweep;
-    while (!sweep_finished(sweep) && !interruption()) {
-        drive_sweep(sweep, gpu);
-        if (!print_new_rows(output, error))
-            return false;
+    bool written = true;
+    while (written && !sweep_finished(sweep) && !interruption()) {
         progress_show(&output->progress,
-                      word_format("Point %d of %d", MIN(sweep->done + 1, sweep->point_count),
-                                  sweep->point_count)
-                          .text,
-                      (double)sweep->done / sweep->point_count);
+                      word_format("Point %d of %d", sweep->done + 1, sweep->point_count).text,
+                      sweep_progress(sweep));
+        drive_sweep(sweep, gpu);
+        written = print_new_row(output, error) && (sweep_finished(sweep) || has_reader(error));
     }
     progress_clear(&output->progress);
-    return true;
+    return written;
 }
 
 /* An interrupted sweep still ends its document, with the rows that it has. */
 static bool run_sweep(Options *options, Sweep *sweep, Gpu *gpu, Error *error) {
-    Output output = {.options = options,
-                     .sweep = sweep,
-                     .streams = options->format != FORMAT_MARKDOWN && options->format != FORMAT_SVG,
-                     .progress = progress_start()};
+    bool streams = options->format != FORMAT_MARKDOWN && options->format != FORMAT_SVG;
+    Output output = {
+        .options = options, .sweep = sweep, .streams = streams, .progress = progress_start()};
     catch_interruption();
     bool written = run_points(&output, gpu, error);
-    if (written && sweep->done > 0)
-        written = output.streams ? sweep_write_foot(stdout, sweep, options->format, error)
-                                 : document_sweep(stdout, sweep, options->format, error);
     options->signal = interruption();
+    if (written && streams && sweep->done > 0)
+        written = sweep_write_foot(stdout, sweep, options->format, error);
+    else if (written && (sweep->done > 0 || options->signal))
+        written = document_sweep(stdout, sweep, options->format, error);
     if (!written)
         return false;
     if (sweep->stopped) {
@@ -99,6 +120,7 @@ bool command_sweep(Options *options, Error *error) {
         return error_no_memory(error);
     sweep->profile = options->report.profile;
     sweep->recording = options->recording;
+    sweep->threads = parallel_cores();
     Gpu *gpu = NULL;
     bool done =
         add_axes(options, sweep, error) &&

@@ -2,28 +2,46 @@
 
 #include "coalex/clock.h"
 
+#include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
 #define QUIET_SECONDS 0.3
 #define UPDATE_SECONDS 0.1
+#define ESTIMATE_SECONDS 1.0 /* of work before its pace is trusted */
+
+enum { LINE_WIDTH = 60 };
 
 Progress progress_start(void) {
-    return (Progress){.next_seconds = clock_seconds() + QUIET_SECONDS};
+    double now = clock_seconds();
+    return (Progress){.start_seconds = now, .next_seconds = now + QUIET_SECONDS};
+}
+
+static Word time_left(double spent, double share) {
+    if (spent < ESTIMATE_SECONDS || !(share > 0 && share < 1))
+        return (Word){0};
+    double left = spent * (1 - share) / share;
+    return left < 100    ? word_format(", about %.0f s left", ceil(left))
+           : left < 6000 ? word_format(", about %.0f min left", left / 60)
+                         : word_format(", about %.0f h left", left / 3600);
 }
 
 void progress_show(Progress *progress, const char *doing, double share) {
-    if (clock_seconds() < progress->next_seconds)
+    double now = clock_seconds();
+    if (now < progress->next_seconds)
         return;
-    progress->next_seconds = clock_seconds() + UPDATE_SECONDS;
+    progress->next_seconds = now + UPDATE_SECONDS;
     progress->shown = isatty(STDERR_FILENO);
     if (progress->shown)
-        fprintf(stderr, "\r%-40s\r", word_format("%s: %.0f%%", doing, 100 * share).text);
+        fprintf(stderr, "\r%-*.*s\r", LINE_WIDTH, LINE_WIDTH,
+                word_format("%s: %.0f%%%s", doing, floor(100 * share),
+                            time_left(now - progress->start_seconds, share).text)
+                    .text);
 }
 
 void progress_clear(Progress *progress) {
     if (progress->shown)
-        fprintf(stderr, "\r%40s\r", "");
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
     progress->shown = false;
 }
 

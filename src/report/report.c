@@ -94,7 +94,7 @@ bool report_move(Report *report, Move move, int direction, Error *error) {
 bool report_count(Report *report) {
     if (report->census || report->faulty)
         return false;
-    CensusState state = census_advance(report->taker, &report->error);
+    CensusState state = census_advance_on(report->taker, report->options.threads, &report->error);
     report->census = state == CENSUS_DONE ? census_result(report->taker) : NULL;
     report->faulty = state == CENSUS_FAULT;
     return state == CENSUS_WORKING;
@@ -134,6 +134,10 @@ void report_measure(Report *report, Gpu *gpu) {
     report->counters_state = report->options.counters ? COUNTERS_WAITING : COUNTERS_UNASKED;
     gpu_set_counters(gpu, report->options.counters);
     gpu_measure(gpu, report->launch);
+}
+
+Recording *fallback_recording(const ReportOptions *options, const Hardware *hardware) {
+    return options->profile || *hardware->name ? NULL : recording_open("h100", &(Error){0});
 }
 
 bool report_awaits_timing(const Report *report) {

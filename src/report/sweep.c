@@ -1,5 +1,7 @@
 #include "coalex/sweep.h"
 
+#include "coalex/clock.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +23,8 @@ void sweep_free(Sweep *sweep) {
         return;
     for (int axis = 0; axis < sweep->axis_count; axis++)
         free(sweep->axes[axis].values);
+    for (int thread = 0; thread < MAX_THREADS; thread++)
+        report_free(sweep->early[thread].report);
     report_free(sweep->current);
     free(sweep->points);
     free(sweep);
@@ -73,6 +77,11 @@ bool sweep_finished(const Sweep *sweep) {
     return sweep->stopped || sweep->done == sweep->point_count;
 }
 
+double sweep_progress(const Sweep *sweep) {
+    double begun = sweep->current ? census_progress(sweep->current->taker) : 0;
+    return (sweep->done + begun) / sweep->point_count;
+}
+
 void sweep_interrupt(Sweep *sweep) {
     report_free(sweep->current);
     sweep->current = NULL;
@@ -89,18 +98,22 @@ static void finish_point(Sweep *sweep, const Error *failure) {
     sweep->current = NULL;
 }
 
+static Report *new_point(const Sweep *sweep, int point, int threads, Gpu *gpu, Error *error) {
+    Setting setting = sweep_setting(sweep, point);
+    Report *report = report_new(&setting, &sweep->hardware, sweep->exact, error);
+    if (!report)
+        return NULL;
+    report->options = (ReportOptions){
+        .profile = sweep->profile, .recording = sweep->recording, .threads = threads};
+    if (sweep->measures)
+        report_measure(report, gpu);
+    return report;
+}
+
 static void begin_point(Sweep *sweep, Gpu *gpu) {
     Error error;
-    Setting setting = sweep_setting(sweep, sweep->done);
-    sweep->current = report_new(&setting, &sweep->hardware, sweep->exact, &error);
-    if (!sweep->current) {
+    if (!(sweep->current = new_point(sweep, sweep->done, sweep->threads, gpu, &error)))
         finish_point(sweep, &error);
-        return;
-    }
-    sweep->current->options =
-        (ReportOptions){.profile = sweep->profile, .recording = sweep->recording};
-    if (sweep->measures)
-        report_measure(sweep->current, gpu);
 }
 
 /* A measured point needs a prediction only for its share of peak, where bytes are reused. */
@@ -123,11 +136,49 @@ static bool prepare_ahead(Sweep *sweep, Gpu *gpu) {
     return true;
 }
 
+/* Without a GPU, each thread takes points of its own. Exact points may be long, so there the
+ * threads share one. */
+static bool works_early(const Sweep *sweep) {
+    return sweep->threads > 1 && !sweep->exact && (!sweep->measures || sweep->recording);
+}
+
+/* A point that fails is left uncounted, and fails again in its turn, with its message. */
+static void work_early(void *job, int thread) {
+    Sweep *sweep = job;
+    EarlyPoint *early = &sweep->early[thread];
+    double deadline = clock_seconds() + PARALLEL_SECONDS;
+    do {
+        if (!early->report && (early->point = sweep->begun++) >= sweep->point_count) {
+            sweep->begun = sweep->point_count;
+            return;
+        }
+        if (!early->report) {
+            early->report = new_point(sweep, early->point, 1, NULL, &(Error){0});
+        } else if (!analyse(sweep, early->report)) {
+            if (!early->report->faulty)
+                sweep->points[early->point] = report_summary(early->report);
+            report_free(early->report);
+            early->report = NULL;
+        }
+    } while (clock_seconds() < deadline);
+}
+
+static bool awaits_thread(const Sweep *sweep) {
+    bool awaits = sweep->done >= sweep->begun;
+    for (const EarlyPoint *early = sweep->early; early < sweep->early + sweep->threads; early++)
+        awaits |= early->report && early->point == sweep->done;
+    return awaits && works_early(sweep);
+}
+
 bool sweep_advance(Sweep *sweep, Gpu *gpu) {
     Report *report = sweep->current;
     if (sweep_finished(sweep))
         return false;
-    if (!report)
+    if (awaits_thread(sweep))
+        parallel_run(sweep->threads, work_early, sweep);
+    else if (sweep->points[sweep->done].counted)
+        sweep->done++;
+    else if (!report)
         begin_point(sweep, gpu);
     else if (report->faulty || report->state == MEASURE_FAILED)
         finish_point(sweep, &report->error);

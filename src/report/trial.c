@@ -15,6 +15,7 @@ FixTrial *fix_trial_new(const Report *report, bool measures, Error *error) {
         return NULL;
     }
     trial->sweep->profile = report->options.profile;
+    trial->sweep->threads = report->options.threads;
     fixes_propose(&trial->fixes, &report->setting, report->launch, report->hardware.arch);
     if (sweep_list_points(trial->sweep, trial->fixes.settings, trial->fixes.count, error))
         return trial;

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 
 #define HOSTILE_PATTERN                                                  \
@@ -123,6 +124,113 @@ static void a_sweep_goes_on_past_a_point_that_faults(void **state) {
     assert_contains(session->child.err.text, "1 of 3 points failed");
 }
 
+static void csv_keeps_a_prediction_apart_from_a_measurement(void **state) {
+    const char *csv = run(*state, WORDS("model", "--format", "csv"), NULL, 0);
+    assert_contains(csv, ",gbps,noise,source,predicted_time_us,predicted_gbps,predicted_limit\n");
+    const char *figures = strstr(strstr(csv, "\ntotal,"), "false,,,,,");
+    assert_non_null(figures);
+    double gbps = strtod(strchr(figures + strlen("false,,,,,"), ',') + 1, NULL);
+    json_t *report = run_json(*state, WORDS("model", "--format", "json"));
+    assert_true(fabs(gbps / json_number_value(member(report, "predicted", "gbps")) - 1) < 1e-5);
+    json_decref(report);
+}
+
+static void a_piped_explorer_without_a_gpu_replays_and_says_so(void **state) {
+    Session *session = *state;
+    use_double(session);
+    change_environment(session, "DOUBLE_DEVICES=0");
+    assert_contains(run(session, WORDS("--stride", "2"), NULL, 0), "ecorded");
+    assert_contains(session->child.err.text, "not measured");
+    assert_lacks(run(session, WORDS("--stride", "2001"), NULL, 0), "ecorded on");
+    assert_contains(session->child.err.text, "only a prediction");
+    assert_lacks(run(session, WORDS("--stride", "2", "--gpu", "h200"), NULL, 0), "ecorded");
+}
+
+/* Threads take points ahead of their turn, and some of these are not valid. */
+static void rows_and_messages_do_not_depend_on_the_cores(void **state) {
+    Session *session = *state;
+    Program shell = session_program(
+        session,
+        WORDS("-c", "set -- sweep --model --format csv --vary op=read,write --vary cache=ca,wb "
+                    "--vary stride=1..6; \"$COALEX\" \"$@\" >all 2>&1 && "
+                    "taskset -c \"$(cut -d' ' -f39 /proc/self/stat)\" \"$COALEX\" \"$@\" >one 2>&1 "
+                    "&& diff all one"));
+    shell.program = "sh";
+    session->child = child_run(shell, NULL, PATIENCE_SECONDS);
+    assert_int_equal(session->child.status, 0);
+    assert_file_contains(session, "all", "op=write cache=ca stride=6: cache ca is only for loads");
+    assert_file_contains(session, "all", "\nwrite,wb,6,");
+}
+
+/* Its exact count takes a moment where N is 1, and hours where N is 10^6. */
+#define SLOW_PATTERN "param N = 1\ngrid 4096\nfor k in 0..N { load float a[rand(gx + k) % 999] }\n"
+
+/* Starts a shell line on a terminal, beside the file slow.warp. */
+static void start_line(Session *session, const char *line) {
+    scratch_write(&session->folder, "slow.warp", SLOW_PATTERN);
+    Program shell = session_program(session, WORDS("-c", line));
+    shell.program = "sh";
+    pty_free(session->pty);
+    session->pty = pty_start(shell, 80, 24);
+}
+
+static void press_control_c(Session *session) {
+    pty_send(session->pty, "\003");
+    assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), STATUS_SIGNALLED + SIGINT);
+}
+
+static void a_long_count_shows_the_time_left(void **state) {
+    start_line(*state, "exec \"$COALEX\" model slow.warp --set N=100000 --exact >out");
+    expect(*state, "Counting: 0%, about ");
+    press_control_c(*state);
+}
+
+/* Returns the output, which the caller frees. */
+static char *interrupted_sweep(Session *session, const char *values, const char *format,
+                               const char *progress) {
+    start_line(session, phrase_format("exec \"$COALEX\" sweep slow.warp --model --exact "
+                                      "--vary N=%s --format %s >out",
+                                      values, format)
+                            .text);
+    expect(session, progress);
+    press_control_c(session);
+    return scratch_read(&session->folder, "out");
+}
+
+static void control_c_keeps_the_finished_rows_in_every_format(void **state) {
+    static const char *const parts[][3] = {
+        {"text", "predicted GB/s\n", " 2  "},
+        {"csv", "N,requests,", "\n2,65536,"},
+        {"markdown", "\n| 2 | ", "coalex sweep --model"},
+        {"svg", "<svg", "</svg>"},
+        {"json", "{\"N\": 2}", "\"complete\": false"},
+    };
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        char *document = interrupted_sweep(*state, "1,2,1000000", parts[i][0], "Point 3 of 3");
+        assert_contains(document, parts[i][1]);
+        assert_contains(document, parts[i][2]);
+        assert_lacks(document, "Point");
+        free(document);
+    }
+}
+
+static void control_c_before_the_first_row_leaves_valid_json(void **state) {
+    char *text = interrupted_sweep(*state, "1000000", "json", "Point 1 of 1");
+    json_t *sweep = json_loads(text, 0, NULL), *rows = json_object_get(sweep, "rows");
+    assert_true(json_is_array(rows) && json_array_size(rows) == 0);
+    assert_true(json_is_false(json_object_get(sweep, "complete")));
+    json_decref(sweep);
+    free(text);
+}
+
+static void a_closed_pipe_ends_a_sweep_within_a_point(void **state) {
+    Session *session = *state;
+    start_line(session, "\"$COALEX\" sweep slow.warp --model --exact --vary N=1,1000000 "
+                        "--format csv | head -n 2 >out");
+    assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), 0);
+    assert_file_contains(session, "out", "\n1,32768,");
+}
+
 static const char *print_hostile(Session *session, const char *const *arguments) {
     const char *printed = run(session, arguments, HOSTILE_PATTERN, 0);
     assert_lacks(printed, "\033");
@@ -158,6 +266,13 @@ int main(void) {
         SESSION_TEST(a_modelled_sweep_has_null_for_its_times),
         SESSION_TEST(a_measured_sweep_times_every_row),
         SESSION_TEST(a_sweep_goes_on_past_a_point_that_faults),
+        SESSION_TEST(csv_keeps_a_prediction_apart_from_a_measurement),
+        SESSION_TEST(a_piped_explorer_without_a_gpu_replays_and_says_so),
+        SESSION_TEST(rows_and_messages_do_not_depend_on_the_cores),
+        SESSION_TEST(a_long_count_shows_the_time_left),
+        SESSION_TEST(control_c_keeps_the_finished_rows_in_every_format),
+        SESSION_TEST(control_c_before_the_first_row_leaves_valid_json),
+        SESSION_TEST(a_closed_pipe_ends_a_sweep_within_a_point),
         SESSION_TEST(a_title_stays_text_in_markdown),
         SESSION_TEST(a_title_stays_text_in_svg),
         SESSION_TEST(a_title_stays_a_comment_in_cuda),
