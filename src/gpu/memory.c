@@ -13,6 +13,7 @@
 
 /* Not a power of two, so that data in the wrong place looks different. */
 enum { SEED_BYTES = 256 * 1021 };
+enum { NARROWED_ENTRIES = 1 << 18 }; /* at a time, so that a large table needs no second copy */
 
 bool device_count_memory(Device *device, Error *error) {
     size_t free_bytes = 0, total_bytes = 0;
@@ -39,6 +40,13 @@ static bool fill_pool(const Device *device, Error *error) {
     return driver_succeeded(result, "filling the buffers", error);
 }
 
+static void free_pool(Device *device) {
+    if (device->pool)
+        driver.cuMemFree_v2(device->pool);
+    device->pool = 0;
+    device->pool_bytes = 0;
+}
+
 static int64_t with_room_to_grow(int64_t bytes) {
     return (bytes < GIB ? bytes : roundup(bytes - GROWTH_SLACK, GIB)) + GROWTH_SLACK;
 }
@@ -52,10 +60,7 @@ bool device_reserve(Device *device, double bytes, bool *fits, Error *error) {
     *fits = bytes <= (double)device->hardware.free_bytes;
     if (!*fits)
         return true;
-    if (device->pool)
-        driver.cuMemFree_v2(device->pool);
-
-    device->pool = 0;
+    free_pool(device);
     device->pool_bytes = device->tight
                              ? (int64_t)bytes
                              : MIN(with_room_to_grow((int64_t)bytes), device->hardware.free_bytes);
@@ -68,19 +73,41 @@ bool device_reserve(Device *device, double bytes, bool *fits, Error *error) {
     return result == CUDA_ERROR_OUT_OF_MEMORY || driver_succeeded(result, "allocating", error);
 }
 
-static bool upload_table(const Table *table, CUdeviceptr *copy, Error *error) {
-    size_t count = (size_t)table->count;
-    int32_t *narrow = table_is_wide(table) ? NULL : calloc(count, sizeof *narrow);
-    if (!narrow && !table_is_wide(table))
-        return error_no_memory(error);
-    for (size_t i = 0; narrow && i < count; i++)
-        narrow[i] = (int32_t)table->entries[i];
-    size_t bytes = count * (narrow ? sizeof *narrow : sizeof *table->entries);
+/* The pool may be far larger than this pattern needs, so it makes way. */
+static bool allocate_table(Device *device, const Table *table, size_t bytes, CUdeviceptr *copy,
+                           Error *error) {
     CUresult result = driver.cuMemAlloc_v2(copy, bytes);
-    if (result == CUDA_SUCCESS)
-        result = driver.cuMemcpyHtoD_v2(*copy, narrow ? (void *)narrow : table->entries, bytes);
-    free(narrow);
-    return driver_succeeded(result, "copying a table to the GPU", error);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+        free_pool(device);
+        result = driver.cuMemAlloc_v2(copy, bytes);
+    }
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return error_input(error, "table '%s' takes %s, which is more than the GPU has free",
+                           table->name, word_bytes((double)bytes).text);
+    return driver_succeeded(result, "allocating", error);
+}
+
+static CUresult copy_narrowed(const Table *table, CUdeviceptr copy) {
+    static int32_t piece[NARROWED_ENTRIES];
+    CUresult result = CUDA_SUCCESS;
+    for (int64_t first = 0; first < table->count && result == CUDA_SUCCESS;
+         first += NARROWED_ENTRIES) {
+        int64_t count = MIN(table->count - first, NARROWED_ENTRIES);
+        for (int64_t i = 0; i < count; i++)
+            piece[i] = (int32_t)table->entries[first + i];
+        result = driver.cuMemcpyHtoD_v2(copy + (size_t)first * sizeof *piece, piece,
+                                        (size_t)count * sizeof *piece);
+    }
+    return result;
+}
+
+static bool upload_table(Device *device, const Table *table, CUdeviceptr *copy, Error *error) {
+    bool wide = table_is_wide(table);
+    size_t bytes = (size_t)table->count * (wide ? sizeof(int64_t) : sizeof(int32_t));
+    return allocate_table(device, table, bytes, copy, error) &&
+           driver_succeeded(wide ? driver.cuMemcpyHtoD_v2(*copy, table->entries, bytes)
+                                 : copy_narrowed(table, *copy),
+                            "copying a table to the GPU", error);
 }
 
 bool device_upload_tables(Device *device, const Pattern *pattern, Error *error) {
@@ -91,7 +118,7 @@ bool device_upload_tables(Device *device, const Pattern *pattern, Error *error) 
             driver.cuMemFree_v2(device->tables[i]);
         device->tables[i] = 0;
         device->table_digests[i] = 0;
-        if (!upload_table(&pattern->tables[i], &device->tables[i], error))
+        if (!upload_table(device, &pattern->tables[i], &device->tables[i], error))
             return false;
         device->table_digests[i] = pattern->tables[i].digest;
     }
@@ -99,10 +126,7 @@ bool device_upload_tables(Device *device, const Pattern *pattern, Error *error) 
 }
 
 void device_free_buffers(Device *device) {
-    if (device->pool)
-        driver.cuMemFree_v2(device->pool);
-    device->pool = 0;
-    device->pool_bytes = 0;
+    free_pool(device);
     for (int i = 0; i < MAX_TABLES; i++) {
         if (device->tables[i])
             driver.cuMemFree_v2(device->tables[i]);
