@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { MOST_ROWS = 40 };
+enum { MOST_ROWS = 40, FIGURES_WIDTH = 12 };
 
 typedef struct {
     bool patterns;
@@ -55,13 +55,20 @@ static Word sectors_a_request(const Outcome *outcome) {
     return word_format("%.*f", fabs(mean - round(mean)) < 0.05 ? 0 : 1, mean);
 }
 
-static void draw_row(Canvas canvas, int y, const Outcome *outcome, const Differences *differences,
-                     double fastest, bool shows_predictions) {
+static int bar_width(Canvas canvas) {
+    return canvas.width >= 56 ? canvas.width / 4 : 0;
+}
+
+static int figures_end(Canvas canvas) {
+    return canvas.width - 1 - (bar_width(canvas) ? bar_width(canvas) + 1 : 0);
+}
+
+static void draw_row(Canvas canvas, int y, const Outcome *outcome, Phrase name, double fastest,
+                     bool shows_predictions) {
     Role role = y == 0 ? ROLE_STRONG : ROLE_TEXT;
-    int bar = canvas.width >= 56 ? canvas.width / 4 : 0,
-        end = canvas.width - 1 - (bar ? bar + 1 : 0);
-    Phrase name = describe(&outcome->setting, differences);
-    canvas_print(canvas_part(canvas, 0, y, end - 12, 1), 0, 0, role, "%s %s", y == 0 ? ">" : " ",
+    int bar = bar_width(canvas), end = figures_end(canvas);
+    canvas_print(canvas_part(canvas, 0, y, end - FIGURES_WIDTH, 1), 0, 0, role, "%s %s",
+                 y == 0 ? ">" : " ",
                  *name.text ? name.text
                  : y == 0   ? "now"
                             : "before");
@@ -82,7 +89,7 @@ void draw_recent(Canvas canvas, const Screen *screen) {
     if (screen->tour && screen->tour->hides_figure)
         return;
     Canvas body = canvas_heading(canvas, ROLE_STRONG, "Recent");
-    int end = canvas.width - 1 - (canvas.width >= 56 ? canvas.width / 4 + 1 : 0);
+    int end = figures_end(canvas);
     if (canvas.width >= 30)
         canvas_print_right(canvas, end + 1, 0, ROLE_DIM, " sectors   GB/s ");
     Outcome pin = screen->pinned
@@ -99,7 +106,18 @@ void draw_recent(Canvas canvas, const Screen *screen) {
         note_differences(&differences, &rows[i]->setting, &rows[MAX(i - 1, 0)]->setting);
         fastest = fmax(fastest, summary_gbps(&rows[i]->summary));
     }
+    /* Where the names would be cut off, each row gives only the change that led to it. */
+    bool fit = true;
     for (int i = 0; i < count; i++)
-        draw_row(body, i, rows[i], &differences, fastest,
-                 screen->no_gpu || screen->report->options.recording);
+        fit &=
+            2 + text_width(describe(&rows[i]->setting, &differences).text) <= end - FIGURES_WIDTH;
+    for (int i = 0; i < count; i++) {
+        const Setting *setting = &rows[i]->setting;
+        const Setting *older =
+            i < screen->recent_count ? &screen->recent[i].setting : &rows[MAX(i - 1, 0)]->setting;
+        draw_row(body, i, rows[i],
+                 fit || lists_pin ? describe(setting, &differences)
+                                  : setting_difference(setting, older),
+                 fastest, screen->no_gpu || screen->report->options.recording);
+    }
 }
