@@ -127,7 +127,10 @@ static void fall_back_on_recording(Explorer *explorer) {
     }
 }
 
-void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
+Frame explorer_note_event(Explorer *explorer, const GpuEvent *event) {
+    bool passes = event->kind == GPU_TIMED &&
+                  (!measuring(explorer) ||
+                   (measuring(explorer)->state == MEASURE_TIMED && !event->timing.settled));
     if (event->kind == GPU_READY || event->kind == GPU_TIMED || event->kind == GPU_TOO_LARGE)
         explorer->hardware = event->hardware;
     if (event->kind == GPU_READY)
@@ -148,6 +151,7 @@ void explorer_note_event(Explorer *explorer, const GpuEvent *event) {
     } else if (active_sweep(explorer)) {
         sweep_note_event(active_sweep(explorer), explorer->gpu, event);
     }
+    return passes ? FRAME_SOON : FRAME_NOW;
 }
 
 /* Each control's next value up and down, starting with the selected one. */
@@ -166,29 +170,31 @@ static bool prepare_neighbour(Explorer *explorer) {
     return true;
 }
 
-static bool count(Report *report, bool *redraw) {
+static bool count(Report *report, Frame *frame) {
     if (!report || report->prediction || report->faulty)
         return false;
-    *redraw |= !report_analyse(report);
+    if (!report_analyse(report))
+        *frame = report->state == MEASURE_WAITING ? FRAME_SOON : FRAME_NOW;
     return true;
 }
 
-bool explorer_work(Explorer *explorer, bool *redraw) {
+bool explorer_work(Explorer *explorer, Frame *frame) {
     explorer_measure(explorer);
-    if (prepare_neighbour(explorer) || count(explorer->preview, redraw) ||
-        count(explorer->report, redraw) || count(explorer->pinned, redraw))
+    if (prepare_neighbour(explorer) || count(explorer->preview, frame) ||
+        count(explorer->report, frame) || count(explorer->pinned, frame))
         return true;
     if (measuring(explorer))
         return false;
     if (explorer->pinned && explorer->pinned->state == MEASURE_UNASKED &&
         explorer_has_figures(explorer)) {
         measure(explorer, explorer->pinned);
-        *redraw = true;
+        *frame = FRAME_NOW;
         return true;
     }
     Sweep *sweep = active_sweep(explorer);
     int done = sweep ? sweep->done : 0;
     bool advanced = sweep && sweep_advance(sweep, explorer->gpu);
-    *redraw |= sweep && sweep->done != done;
+    if (sweep && sweep->done != done)
+        *frame = sweep_finished(sweep) ? FRAME_NOW : FRAME_SOON;
     return advanced;
 }

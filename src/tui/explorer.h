@@ -111,15 +111,18 @@ bool explorer_hurry(Explorer *explorer, Report *report);
 /* Works on a first look at a report, to find most faults before it is accepted. */
 bool explorer_vet(Report *report, Error *error);
 
+/* When a change should show. One that is about to be overwritten is not worth its bytes. */
+typedef enum { FRAME_NONE, FRAME_SOON, FRAME_NOW } Frame;
+
 /* From a GPU or from a recording. */
 bool explorer_has_figures(const Explorer *explorer);
 /* Keeps a sweep in step with a new setting. */
 void explorer_follow_with_sweep(Explorer *explorer);
 /* Asks the GPU for the current setting, if that is due. */
 void explorer_measure(Explorer *explorer);
-void explorer_note_event(Explorer *explorer, const GpuEvent *event);
-/* One slice of background work. Returns whether more remains; sets *redraw if it shows. */
-bool explorer_work(Explorer *explorer, bool *redraw);
+Frame explorer_note_event(Explorer *explorer, const GpuEvent *event);
+/* One slice of background work. Returns whether more remains; sets *frame if it shows. */
+bool explorer_work(Explorer *explorer, Frame *frame);
 
 void tour_go_to(Explorer *explorer, int step);
 /* Reveals or goes on (+1), or goes back (-1). */

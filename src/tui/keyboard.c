@@ -1,17 +1,24 @@
 #include "terminal.h"
 
+#include "output.h"
 #include "painter.h"
 
+#include <ctype.h>
 #include <curses.h>
 #include <sys/param.h>
 
 enum { CODE_PASTE_BEGIN = KEY_MAX + 1000, CODE_PASTE_END, CODE_MOUSE, CODE_OLD_MOUSE };
 enum { LEFT_BUTTON = 0, WHEEL_UP = 64, WHEEL_DOWN = 65, FARTHEST_CELL = 9999 };
+enum { SEQUENCE_MILLISECONDS = 200 };
 
 /* Columns and rows count from 1. */
 typedef struct {
     int button, column, row;
 } MouseReport;
+
+typedef struct {
+    int fields[3], letter;
+} Sequence;
 
 static Target clicked;
 
@@ -49,39 +56,55 @@ void terminal_define_keys(void) {
             define_key(special_keys[i].sequences[j], special_keys[i].code);
 }
 
-/* The tail of a sequence that nobody knows would otherwise act as keys. */
-static bool skip_unknown_sequence(void) {
+/* The rest of a sequence may still be on its way. */
+static int next_byte(void) {
+    timeout(SEQUENCE_MILLISECONDS);
+    int byte = getch();
+    timeout(0);
+    return byte;
+}
+
+/* Numbers between semicolons, up to the letter that ends them. */
+static Sequence read_sequence(void) {
+    Sequence sequence = {0};
+    for (int field = 0; (sequence.letter = next_byte()) != ERR && sequence.letter < '@';) {
+        field += sequence.letter == ';';
+        if (isdigit(sequence.letter) && field < COUNT_OF(sequence.fields))
+            sequence.fields[field] =
+                MIN(10 * sequence.fields[field] + sequence.letter - '0', FARTHEST_CELL);
+    }
+    return sequence;
+}
+
+/* After an Esc. The tail of a sequence that is no key would otherwise act as keys. */
+static bool take_other_sequence(void) {
     int next = getch();
     if (next != '[') {
         if (next != ERR)
             ungetch(next);
         return false;
     }
-    do
-        next = getch();
-    while (next != ERR && next < '@');
+    Sequence sequence = read_sequence();
+    if (sequence.letter == 'R' && output_repeat_worked(sequence.fields[0], sequence.fields[1]))
+        painter_use_repeat();
     return true;
 }
 
 /* BUTTON;COLUMN;ROW, then M for a press or m for a release. */
 static MouseReport read_mouse_report(void) {
-    int fields[3] = {0}, next = 0;
-    for (int i = 0; i < COUNT_OF(fields); i++)
-        while ((next = getch()) >= '0' && next <= '9')
-            fields[i] = MIN(10 * fields[i] + next - '0', FARTHEST_CELL);
-    return (MouseReport){next == 'M' ? fields[0] : ERR, fields[1], fields[2]};
+    Sequence report = read_sequence();
+    return (MouseReport){report.letter == 'M' ? report.fields[0] : ERR, report.fields[1],
+                         report.fields[2]};
 }
 
 /* A byte for each field, counted from the space. */
 static MouseReport read_old_mouse_report(void) {
-    int button = getch() - ' ', column = getch() - ' ', row = getch() - ' ';
+    int button = next_byte() - ' ', column = next_byte() - ' ', row = next_byte() - ' ';
     return (MouseReport){button, column, row};
 }
 
 static int read_mouse(int code) {
-    timeout(ESCDELAY); /* the rest of the report may still be on its way */
     MouseReport report = code == CODE_MOUSE ? read_mouse_report() : read_old_mouse_report();
-    timeout(0);
     clicked = painter_cell(report.column - 1, report.row - 1).target;
     return report.button == LEFT_BUTTON  ? INPUT_CLICK
            : report.button == WHEEL_UP   ? INPUT_UP
@@ -108,7 +131,7 @@ int terminal_key(void) {
         int special = kind == KEY_CODE_YES ? special_key((int)code) : INPUT_NONE;
         if (special != INPUT_NONE)
             return special;
-        if (kind == OK && code != 0 && !(code == INPUT_ESCAPE && skip_unknown_sequence()))
+        if (kind == OK && code != 0 && !(code == INPUT_ESCAPE && take_other_sequence()))
             return code == '\n' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : (int)code;
     }
     return INPUT_NONE;

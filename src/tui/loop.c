@@ -45,20 +45,23 @@ static bool take_keys(Explorer *explorer) {
     return pressed;
 }
 
-static bool take_events(Explorer *explorer) {
-    bool any = false;
-    for (GpuEvent event; gpu_next_event(explorer->gpu, &event); any = true)
-        explorer_note_event(explorer, &event);
-    return any;
+static void request_frame(Frame frame, bool *redraw) {
+    *redraw |= frame == FRAME_NOW;
+    if (frame == FRAME_SOON)
+        terminal_show_soon();
 }
 
-/* A prediction that the measurement would overwrite moments later is not worth its bytes. */
+static bool take_events(Explorer *explorer) {
+    bool redraw = false;
+    for (GpuEvent event; gpu_next_event(explorer->gpu, &event);)
+        request_frame(explorer_note_event(explorer, &event), &redraw);
+    return redraw;
+}
+
 static bool work(Explorer *explorer, bool *redraw) {
-    bool more = explorer_work(explorer, redraw);
-    if (*redraw && explorer->report->state == MEASURE_WAITING) {
-        *redraw = false;
-        terminal_show_soon();
-    }
+    Frame frame = FRAME_NONE;
+    bool more = explorer_work(explorer, &frame);
+    request_frame(frame, redraw);
     return more;
 }
 

@@ -1,43 +1,36 @@
 /* The grid changes colour every few cells, and a change costs 11 bytes where a hop over cells
- * costs 4. So each row is painted one colour at a time, which ncurses' refresh cannot do. */
+ * costs 4. So cells are painted one colour at a time, which ncurses' refresh cannot do. A cell that
+ * still awaits its colour is stale, and anything may be written over it on the way. */
 #include "painter.h"
 
+#include "output.h"
+
 #include <curses.h>
-#include <stdlib.h>
-#include <string.h>
+#include <limits.h>
+#include <sys/param.h>
 
-enum { UNKNOWN = -1, HOP_BYTES = 4, FEWEST_ERASED = 4 };
-
-typedef struct {
-    int colour;
-    bool bold, reverse;
-} Pen;
-
-static const Pen plain_pen = {.colour = OWN_COLOUR};
+enum { UNKNOWN = -2, HOP_BYTES = 4, REPEAT_BYTES = 4, FEWEST_ERASED = 4, LONGEST_OVERPAINT = 8 };
 
 static struct {
     Pen pens[ROLE_COUNT], pen;
-    Canvas shown;
+    Canvas wanted, shown;
     int x, y; /* of the cursor */
-    bool ascii;
+    bool ascii, can_repeat;
 } painter;
 
 void painter_use_theme(const Theme *theme) {
-    const char *no_colour = getenv("NO_COLOR");
-    int colours = (no_colour && *no_colour) || !tigetstr("setaf") ? 0 : tigetnum("colors");
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        RoleStyle style = theme->styles[role];
-        int colour = colours < 8 ? OWN_COLOUR : colours == 256 ? style.colour : style.basic_colour;
-        /* A coloured background that has lost its colour would look like a selection. */
-        bool reverse = style.reverse && (colours >= 8 || style.colour == OWN_COLOUR);
-        painter.pens[role] = (Pen){colour, style.bold, reverse};
-    }
+    for (int role = 0; role < ROLE_COUNT; role++)
+        painter.pens[role] = pen_for(theme->styles[role]);
+}
+
+void painter_use_repeat(void) {
+    painter.can_repeat = true;
 }
 
 void painter_forget(void) {
     canvas_free(painter.shown);
     painter.shown = (Canvas){0};
-    painter.pen = plain_pen;
+    painter.pen = PLAIN_PEN;
     painter.y = UNKNOWN;
 }
 
@@ -45,33 +38,8 @@ Cell painter_cell(int x, int y) {
     return canvas_cell(painter.shown, x, y);
 }
 
-/* Returns whether the terminal has the capability. */
-static bool send_capability(const char *capability, int first, int second) {
-    const char *sequence = tigetstr(capability);
-    if (!sequence)
-        return false;
-    const char *filled = strchr(sequence, '%') ? tiparm(sequence, first, second) : sequence;
-    return filled && putp(filled) == OK;
-}
-
-static bool same_pen(Pen one, Pen other) {
-    return one.colour == other.colour && one.bold == other.bold && one.reverse == other.reverse;
-}
-
-static void take_pen(Pen pen) {
-    Pen old = painter.pen;
-    if ((old.bold && !pen.bold) || (old.reverse && !pen.reverse) ||
-        (old.colour != OWN_COLOUR && pen.colour == OWN_COLOUR)) {
-        send_capability("sgr0", 0, 0);
-        old = plain_pen;
-    }
-    if (pen.bold && !old.bold)
-        send_capability("bold", 0, 0);
-    if (pen.reverse && !old.reverse)
-        send_capability("rev", 0, 0);
-    if (pen.colour != old.colour)
-        send_capability("setaf", pen.colour, 0);
-    painter.pen = pen;
+static Cell wanted_cell(int x, int y) {
+    return canvas_cell(painter.wanted, x, y);
 }
 
 static bool is_blank(Cell cell) {
@@ -79,105 +47,186 @@ static bool is_blank(Cell cell) {
 }
 
 /* A blank looks the same in any colour. */
+static bool look_alike(Cell one, Cell other) {
+    return one.glyph == other.glyph &&
+           (one.role == other.role || (is_blank(one) && is_blank(other)) ||
+            pens_equal(painter.pens[one.role], painter.pens[other.role]));
+}
+
+static bool is_stale(int x, int y) {
+    return !look_alike(wanted_cell(x, y), painter_cell(x, y));
+}
+
 static bool suits_pen(Cell cell) {
-    return is_blank(cell) ? !painter.pen.reverse : same_pen(painter.pens[cell.role], painter.pen);
+    return is_blank(cell) ? !painter.pen.reverse : pens_equal(painter.pens[cell.role], painter.pen);
 }
 
-static bool is_shown(Canvas canvas, int x, int y) {
-    Cell cell = canvas_cell(canvas, x, y), old = painter_cell(x, y);
-    return (is_blank(cell) && is_blank(old)) ||
-           (cell.glyph == old.glyph && same_pen(painter.pens[cell.role], painter.pens[old.role]));
+static bool is_drawing(Cell cell) {
+    return cell.glyph > 0x7F;
 }
 
-static void note_shown(Canvas canvas, int x, int y) {
-    Cell cell = canvas_cell(canvas, x, y);
-    canvas_put(painter.shown, x, y, cell.role, cell.glyph);
+static int bytes_of(Cell cell) {
+    return painter.ascii || cell.glyph < 0x80 ? 1 : cell.glyph < 0x800 ? 2 : 3;
 }
 
-static void put_cell(Canvas canvas) {
-    wchar_t glyph = canvas_cell(canvas, painter.x, painter.y).glyph;
-    glyph = painter.ascii ? glyph_in_ascii(glyph) : glyph;
-    printf("%lc", (wint_t)(glyph ? glyph : ' '));
-    note_shown(canvas, painter.x++, painter.y);
+static void take_pen(Pen pen) {
+    output_change_pen(painter.pen, pen);
+    painter.pen = pen;
+}
+
+static void note_shown(Cell cell, int count) {
+    canvas_repeat(painter.shown, painter.x, painter.y, cell.role, cell.glyph, count);
+    painter.x += count;
+}
+
+static void put_cell(Cell cell) {
+    wchar_t glyph = painter.ascii ? glyph_in_ascii(cell.glyph) : cell.glyph;
+    output_glyph(glyph ? glyph : ' ');
+    note_shown(cell, 1);
     if (wcwidth(glyph) == 2)
-        note_shown(canvas, painter.x++, painter.y);
-    if (painter.x >= canvas.width)
+        note_shown(wanted_cell(painter.x, painter.y), 1);
+    if (painter.x >= painter.wanted.width)
         painter.y = UNKNOWN; /* terminals differ on when they wrap */
 }
 
-static bool is_cheaper_to_retype(Canvas canvas, int end) {
-    for (int x = painter.x; x < end; x++) {
-        Cell cell = canvas_cell(canvas, x, painter.y);
-        if (cell.glyph < ' ' || cell.glyph > '~' || !suits_pen(cell))
-            return false;
-    }
-    return end - painter.x <= HOP_BYTES;
+/* What can be typed at `x` to get past it. No glyph if nothing can. */
+static Cell stepping_stone(int x) {
+    Cell cell = wanted_cell(x, painter.y);
+    if (suits_pen(cell))
+        return wcwidth(cell.glyph) == 1 ? cell : (Cell){0};
+    return is_stale(x, painter.y) && !painter.pen.reverse ? (Cell){.glyph = ' '} : (Cell){0};
 }
 
-static void move_to(Canvas canvas, int x, int y) {
+static bool is_cheaper_to_type(int end) {
+    int bytes = 0;
+    for (int x = painter.x; x < end && bytes <= HOP_BYTES; x++) {
+        Cell stone = stepping_stone(x);
+        bytes += stone.glyph ? bytes_of(stone) : HOP_BYTES + 1;
+    }
+    return bytes <= HOP_BYTES;
+}
+
+static void move_to(int x, int y) {
+    if (y == painter.y + 1 && output_capability("cud1", 0, 0)) {
+        painter.y = y;
+        /* A line feed may or may not have kept the column. */
+        painter.x = x < HOP_BYTES && output_capability("cr", 0, 0) ? 0 : INT_MAX;
+    }
     bool is_ahead = y == painter.y && x >= painter.x;
-    if (is_ahead && is_cheaper_to_retype(canvas, x))
+    if (is_ahead && is_cheaper_to_type(x))
         while (painter.x < x)
-            put_cell(canvas);
-    else if (!(is_ahead && send_capability("cuf", x - painter.x, 0)) &&
-             !(y == painter.y && send_capability("hpa", x, 0)))
-        send_capability("cup", y, x);
+            put_cell(stepping_stone(painter.x));
+    else if (!(is_ahead && output_capability("cuf", x - painter.x, 0)) &&
+             !(y == painter.y && output_capability("hpa", x, 0)))
+        output_capability("cup", y, x);
     painter.x = x;
     painter.y = y;
 }
 
-/* Erases the blank end of the row, where that is cheaper than spaces. */
-static void erase_row_end(Canvas canvas, int y) {
-    int start = canvas.width, changed = 0;
-    for (int x = canvas.width - 1; x >= 0 && is_blank(canvas_cell(canvas, x, y)); x--) {
-        changed += !is_shown(canvas, x, y);
-        start = is_shown(canvas, x, y) ? start : x;
-    }
-    if (changed < FEWEST_ERASED)
-        return;
-    if (painter.pen.reverse)
-        take_pen(plain_pen);
-    move_to(canvas, start, y);
-    if (send_capability("el", 0, 0))
-        canvas_repeat(painter.shown, start, y, ROLE_TEXT, ' ', canvas.width - start);
+/* On some terminals the very last cell scrolls the screen. */
+static int row_end(int y) {
+    return painter.wanted.width - (y == painter.wanted.height - 1 && tigetflag("xenl") <= 0);
 }
 
-/* Blanks go with the text before them, so that a pass does not cross the row just for those. */
-static void paint_with_pen(Canvas canvas, int y, int first, int end) {
-    bool follows_own = true;
-    for (int x = first; x < end; x++) {
-        Cell cell = canvas_cell(canvas, x, y);
-        follows_own = suits_pen(cell) && (follows_own || !is_blank(cell));
-        if (follows_own && !is_shown(canvas, x, y)) {
-            move_to(canvas, x, y);
-            put_cell(canvas);
+/* Carries the cell just sent on to the last stale one like it, where that saves bytes. */
+static void repeat_cell(Cell cell) {
+    int end = painter.x, saved = 0;
+    for (int x = end; x < MIN(row_end(painter.y), end + LONGEST_OVERPAINT + 1); x++) {
+        bool alike = look_alike(wanted_cell(x, painter.y), cell), stale = is_stale(x, painter.y);
+        if (!alike && !(stale && is_drawing(cell)))
+            break;
+        if (alike && stale) {
+            saved += bytes_of(cell) + MIN(x - end, HOP_BYTES);
+            end = x + 1;
         }
     }
+    if (saved <= REPEAT_BYTES + is_drawing(cell) * bytes_of(cell))
+        return;
+    output_repeat(end - painter.x);
+    note_shown(cell, end - painter.x);
+    if (painter.x >= painter.wanted.width - 1)
+        painter.y = UNKNOWN; /* libvterm would wrap a column early */
 }
 
-static void paint_row(Canvas canvas, int y) {
-    /* On some terminals the very last cell scrolls the screen. */
-    int end = canvas.width - (y == canvas.height - 1 && tigetflag("xenl") <= 0);
-    for (int x = 0; x < end; x++) {
-        Cell cell = canvas_cell(canvas, x, y);
-        if (is_shown(canvas, x, y))
+/* Blanks go with the text before them, so that a pass does not cross the row just for those.
+ * Returns whether it painted anything. */
+static bool paint_with_pen(int y, int first, bool only_drawings) {
+    bool follows_own = !only_drawings, painted = false;
+    for (int x = first, end = row_end(y); x < end; x++) {
+        Cell cell = wanted_cell(x, y);
+        follows_own =
+            suits_pen(cell) && (is_blank(cell) ? follows_own : !only_drawings || is_drawing(cell));
+        if (!follows_own || !is_stale(x, y))
             continue;
-        if (!suits_pen(cell))
-            take_pen(is_blank(cell) ? plain_pen : painter.pens[cell.role]);
-        paint_with_pen(canvas, y, x, end);
+        move_to(x, y);
+        put_cell(cell);
+        if (painter.can_repeat && painter.y == y && wcwidth(cell.glyph) == 1)
+            repeat_cell(cell);
+        painted = true;
     }
+    return painted;
+}
+
+/* Erases the blank end of the row, where that is cheaper than spaces. */
+static void erase_row_end(int y) {
+    int width = painter.wanted.width, start = width, stale = 0;
+    for (int x = width - 1; x >= 0 && is_blank(wanted_cell(x, y)); x--) {
+        stale += is_stale(x, y);
+        start = is_stale(x, y) ? x : start;
+    }
+    if (stale < FEWEST_ERASED)
+        return;
+    if (painter.pen.reverse)
+        take_pen(PLAIN_PEN);
+    move_to(start, y);
+    if (output_capability("el", 0, 0))
+        canvas_repeat(painter.shown, start, y, ROLE_TEXT, ' ', width - start);
+}
+
+/* The commonest goes first, since it gains most from running over the others. */
+static Role commonest_drawing(int y, int first) {
+    int counts[ROLE_COUNT] = {0};
+    Role commonest = wanted_cell(first, y).role;
+    for (int x = first, end = row_end(y); x < end; x++) {
+        Cell cell = wanted_cell(x, y);
+        if (is_drawing(cell) && is_stale(x, y) && ++counts[cell.role] > counts[commonest])
+            commonest = cell.role;
+    }
+    return commonest;
+}
+
+/* A drawing mostly goes on in the rows below, so its pen does too. */
+static void paint_drawing(int y, int first) {
+    take_pen(painter.pens[commonest_drawing(y, first)]);
+    paint_with_pen(y, first, false);
+    while (++y < painter.wanted.height && paint_with_pen(y, 0, true))
+        continue;
+}
+
+static void paint_text(int y, int first) {
+    Cell cell = wanted_cell(first, y);
+    if (!suits_pen(cell))
+        take_pen(is_blank(cell) ? PLAIN_PEN : painter.pens[cell.role]);
+    paint_with_pen(y, first, false);
+}
+
+static void paint_row(int y) {
+    for (int x = 0, end = row_end(y); x < end; x++)
+        for (int pass = 0; pass < ROLE_COUNT && is_stale(x, y); pass++)
+            (is_drawing(wanted_cell(x, y)) ? paint_drawing : paint_text)(y, x);
 }
 
 void painter_show(Canvas canvas, bool ascii) {
     if (!painter.shown.cells)
         painter.shown = canvas_new(canvas.width, canvas.height);
+    painter.wanted = canvas;
     painter.ascii = ascii;
     for (int y = 0; y < canvas.height; y++) {
-        erase_row_end(canvas, y);
-        paint_row(canvas, y);
+        erase_row_end(y);
+        paint_row(y);
         for (int x = 0; x < canvas.width; x++)
-            canvas_mark(painter.shown, x, y, 1, canvas_cell(canvas, x, y).target);
+            canvas_mark(painter.shown, x, y, 1, wanted_cell(x, y).target);
     }
-    take_pen(plain_pen);
+    take_pen(PLAIN_PEN);
     fflush(stdout);
 }

@@ -1,10 +1,12 @@
-/* Sends the cells that changed, in few bytes, with the open terminal's terminfo sequences. */
+/* Sends the cells that changed to the open terminal, in few bytes. */
 #pragma once
 
 #include "coalex/theme.h"
 
-/* Cut down to the colours that the terminal has, and to none under NO_COLOR. */
 void painter_use_theme(const Theme *theme);
+/* The terminal has shown that it can repeat a glyph. */
+void painter_use_repeat(void);
+/* Once a row's text has arrived, all rows above it are complete. */
 void painter_show(Canvas canvas, bool ascii);
 /* Takes the screen to be blank, and frees the last frame. */
 void painter_forget(void);

@@ -2,6 +2,7 @@
 
 #include "coalex/clock.h"
 #include "coalex/tui.h"
+#include "output.h"
 #include "painter.h"
 #include "signals.h"
 
@@ -16,7 +17,7 @@
 #define PASTE_OFF "\033[?2004l"
 #define MOUSE_ON "\033[?1000h\033[?1006h"
 #define MOUSE_OFF "\033[?1006l\033[?1000l"
-#define SOON_SECONDS 0.08
+#define SOON_SECONDS 0.25
 
 enum { ESCAPE_MILLISECONDS = 15 };
 
@@ -55,11 +56,13 @@ static SCREEN *open_screen(void) {
 }
 
 bool terminal_open(bool ascii, Error *error) {
+    static char frame_buffer[1 << 15];
     terminal.ascii = ascii;
     terminal.frame_due = INFINITY;
     terminal.in = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!terminal.in)
         return error_work(error, "cannot open the terminal for keys");
+    setvbuf(stdout, frame_buffer, _IOFBF, sizeof frame_buffer); /* one write a frame */
     signals_catch(fileno(terminal.in));
     if (!(terminal.screen = open_screen()))
         return error_work(error, "no terminal description was found; install ncurses-base");
@@ -78,6 +81,8 @@ bool terminal_open(bool ascii, Error *error) {
                                            capability("cnorm"), capability("rmcup"))
                                  .text);
     send_raw(PASTE_ON);
+    if (!ascii)
+        output_test_repeat();
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+enum { USUAL_DIGITS_END = 17, FEWEST_ROWS_WITH_DIGITS = 5 };
+
 Word timing_words(const Timing *timing) {
     Word gbps = word_figure(timing_gbps(timing));
     if (timing->launches < 2)
@@ -37,6 +39,31 @@ static const Timing *previous_timing(const Screen *screen) {
         if (screen->recent[i].summary.measured)
             return &screen->recent[i].summary.timing;
     return NULL;
+}
+
+/* A measurement is moments away, so the old digits stay until then. */
+Figure figure_on_show(const Screen *screen) {
+    const Report *report = screen->report;
+    const Timing *stale = previous_timing(screen);
+    if (screen->tour && screen->tour->hides_figure)
+        return (Figure){.kind = FIGURE_HIDDEN};
+    if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
+        return (Figure){.kind = FIGURE_FAILED};
+    if (report->state == MEASURE_TIMED)
+        return (Figure){FIGURE_TIMED, word_figure(timing_gbps(&report->timing)), ROLE_MEASURED,
+                        report->timing.recorded ? "recorded" : ""};
+    if (report->state == MEASURE_WAITING && stale)
+        return (Figure){FIGURE_STALE, word_figure(timing_gbps(stale)), ROLE_DIM, "stale"};
+    if (report->prediction)
+        return (Figure){FIGURE_PREDICTED, word_figure(report_predicted_gbps(report)),
+                        ROLE_PREDICTED, "predicted"};
+    return (Figure){.kind = FIGURE_NONE};
+}
+
+/* Returns the column for the words beside them. */
+static int draw_digits(Canvas canvas, const Screen *screen, const Figure *figure) {
+    return 1 + MAX(draw_large_number(canvas, 1, figure->role, figure->digits.text, screen->ascii),
+                   USUAL_DIGITS_END);
 }
 
 static Phrase comparison_line(const Screen *screen) {
@@ -73,7 +100,7 @@ static void draw_details(Canvas canvas, const Report *report) {
                  word_figure(report->hardware.peak_gbps).text);
 }
 
-static void draw_measured(Canvas canvas, const Screen *screen) {
+static void draw_measured(Canvas canvas, const Screen *screen, const Figure *figure) {
     const Report *report = screen->report;
     Phrase title =
         phrase_format("%s %s", timing_origin(&report->timing), timing_words(&report->timing).text);
@@ -81,17 +108,15 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         phrase_append(&title, " on %s", hardware_short_name(&report->hardware).text);
     else if (report_shows_other_generation(report))
         phrase_append(&title, " on cc %.1f", report->hardware.arch / 10.0);
-    if (canvas.height < 5 && canvas.width >= 48 && *peak_words(report).text)
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS && canvas.width >= 48 && *peak_words(report).text)
         phrase_append(&title, ", %s", peak_words(report).text);
-    if (canvas.height < 5 && screen->pinned && !screen->tour && canvas.width >= GRID_WIDTH)
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS && screen->pinned && !screen->tour &&
+        canvas.width >= GRID_WIDTH)
         phrase_append(&title, "; %s", comparison_line(screen).text);
     Canvas body = canvas_heading(canvas, ROLE_MEASURED, title.text);
-    if (canvas.height < 5)
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS)
         return;
-    int x =
-        1 + MAX(draw_large_number(body, 1, ROLE_MEASURED,
-                                  word_figure(timing_gbps(&report->timing)).text, screen->ascii),
-                17);
+    int x = draw_digits(body, screen, figure);
     canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s", word_duration(report->timing.time_us).text);
     if (report_reuses_bytes(report) && report_home(report) == HOME_DRAM)
         canvas_print(body, x, 1, ROLE_TEXT, "%s distinct",
@@ -106,38 +131,34 @@ static void draw_measured(Canvas canvas, const Screen *screen) {
         draw_details(canvas_part(body, 0, 6, body.width, body.height), report);
 }
 
-static void draw_predicted(Canvas canvas, const Screen *screen, const char *status) {
-    const Report *report = screen->report;
-    if (!report->prediction) {
-        canvas_heading(canvas, ROLE_DIM, status);
-        return;
-    }
-    Word gbps = word_figure(report_predicted_gbps(report));
-    Phrase title = phrase_format("%s; predicted %s GB/s", status, gbps.text);
-    if (canvas.height < 5)
+static Canvas draw_untimed_heading(Canvas canvas, const Report *report) {
+    Phrase title = phrase_format("%s", report->state == MEASURE_WAITING      ? "Measuring"
+                                       : report->state == MEASURE_UNRECORDED ? "Not recorded"
+                                                                             : "Not measured");
+    if (!report->prediction)
+        return canvas_heading(canvas, ROLE_DIM, title.text);
+    phrase_append(&title, "; predicted %s GB/s", word_figure(report_predicted_gbps(report)).text);
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS)
         phrase_append(&title, " for %s", report_predicted_gpu(report).text);
-    Canvas body = canvas_heading(canvas, ROLE_PREDICTED, title.text);
-    if (canvas.height < 5)
-        return;
-    int x = 1 + MAX(draw_large_number(body, 1, ROLE_PREDICTED, gbps.text, screen->ascii), 17);
-    canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s,",
-                 word_duration(report->prediction->time_us).text);
-    canvas_print(body, x, 1, ROLE_STRONG, "predicted for");
-    canvas_print(body, x, 2, ROLE_TEXT, "%s", report_predicted_gpu(report).text);
+    return canvas_heading(canvas, ROLE_PREDICTED, title.text);
 }
 
-static void draw_waiting(Canvas canvas, const Screen *screen) {
-    const Timing *stale = previous_timing(screen);
-    const char *status = screen->report->state == MEASURE_WAITING ? "Measuring" : "Not measured";
-    draw_predicted(canvas, screen, status);
-    Canvas body = canvas_part(canvas, 0, 1, canvas.width, canvas.height);
-    if (!screen->report->prediction && stale && body.height >= 3) {
-        int x = draw_large_number(body, 1, ROLE_DIM, word_figure(timing_gbps(stale)).text,
-                                  screen->ascii);
-        canvas_print(body, 1 + MAX(x, 17), 0, ROLE_DIM, "GB/s, stale");
-    } else if (!*screen->report->hardware.name) {
-        canvas_print(body, 1, 4, ROLE_DIM, "Starting the GPU.");
+static void draw_untimed(Canvas canvas, const Screen *screen, const Figure *figure) {
+    const Report *report = screen->report;
+    Canvas body = draw_untimed_heading(canvas, report);
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS)
+        return;
+    int x = draw_digits(body, screen, figure);
+    if (figure->kind == FIGURE_STALE) {
+        canvas_print(body, x, 0, ROLE_DIM, "GB/s, stale");
+    } else if (figure->kind == FIGURE_PREDICTED) {
+        canvas_print(body, x, 0, ROLE_TEXT, "GB/s in %s,",
+                     word_duration(report->prediction->time_us).text);
+        canvas_print(body, x, 1, ROLE_STRONG, "predicted for");
+        canvas_print(body, x, 2, ROLE_TEXT, "%s", report_predicted_gpu(report).text);
     }
+    if (report->state == MEASURE_WAITING && !*report->hardware.name)
+        canvas_print(body, 1, 4, ROLE_DIM, "Starting the GPU.");
 }
 
 void draw_problem(Canvas canvas, const char *title, const Error *problem) {
@@ -154,16 +175,13 @@ static void draw_hidden(Canvas canvas) {
 }
 
 void draw_bandwidth(Canvas canvas, const Screen *screen) {
-    const Report *report = screen->report;
-    if (screen->tour && screen->tour->hides_figure)
+    Figure figure = figure_on_show(screen);
+    if (figure.kind == FIGURE_HIDDEN)
         draw_hidden(canvas);
-    else if (report->state == MEASURE_TIMED && !report->faulty)
-        draw_measured(canvas, screen);
-    else if (report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
-        draw_problem(canvas, "Not measured", &report->error);
-    else if (screen->no_gpu || report->options.recording)
-        draw_predicted(canvas, screen,
-                       report->state == MEASURE_UNRECORDED ? "Not recorded" : "Not measured");
+    else if (figure.kind == FIGURE_FAILED)
+        draw_problem(canvas, "Not measured", &screen->report->error);
+    else if (figure.kind == FIGURE_TIMED)
+        draw_measured(canvas, screen, &figure);
     else
-        draw_waiting(canvas, screen);
+        draw_untimed(canvas, screen, &figure);
 }

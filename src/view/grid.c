@@ -8,6 +8,8 @@
 enum {
     MARGIN = 8,
     TALLEST_STRIP = 3,
+    ROOMY_ROWS = 12,
+    NARROWEST_DIVIDED_SECTOR = 8,
     CLOSE_UP_BYTES = 64,
     COLUMN_LABEL_WIDTH = 4,
     LARGEST_PLAIN_ADDRESS = 999999
@@ -74,6 +76,13 @@ static Cell unused_cell(const Line *line, int first, int end) {
                                                      : (Cell){.glyph = L'·', .role = ROLE_DIM};
 }
 
+/* By place and not by lane, so that a shift leaves most cells as they are. */
+static bool is_odd_neighbour(const Line *line, int byte, int width) {
+    return byte / width % 2 == 1 &&
+           (line->lanes[byte - width] != NONE ||
+            (byte + width < LINE_BYTES && line->lanes[byte + width] != NONE));
+}
+
 static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
     int used = 0, lowest = NONE, highest = NONE;
     bool shared = false, cursor = false;
@@ -88,8 +97,7 @@ static Cell cell_at(Grid *grid, const Line *line, int first, int bytes) {
     if (used == 0)
         return unused_cell(line, first, first + bytes);
     int width = grid->report->request.width;
-    /* By place and not by lane, so that a shift leaves most cells as they are. */
-    bool odd = width >= bytes && lowest / width % 2 == 1;
+    bool odd = width >= bytes && is_odd_neighbour(line, lowest, width);
     Role role = cursor ? ROLE_CURSOR : odd ? ROLE_USED_ODD : ROLE_USED;
     Target lane = {TARGET_LANE, line->lanes[lowest]};
     if (used == bytes)
@@ -265,21 +273,26 @@ static void draw_rows(Canvas canvas, Grid *grid, Span span) {
     int rows = labelled ? MIN((canvas.height - 3 * zooms) / lines, 1 + TALLEST_STRIP)
                : has_groups && 3 * lines <= canvas.height ? 3
                                                           : 1;
-    for (int index = 0; index < lines; index++)
-        draw_line(canvas_take_rows(&canvas, rows), grid, index, span, labelled);
+    /* A row between tall strips sets a line's lane numbers apart from the line above. */
+    int drawn_rows = rows - (rows > TALLEST_STRIP && !has_groups && canvas.height < ROOMY_ROWS);
+    for (int index = 0; index < lines; index++) {
+        draw_line(canvas_part(canvas, 0, 0, canvas.width, drawn_rows), grid, index, span, labelled);
+        canvas_take_rows(&canvas, rows);
+    }
     Line untouched = untouched_line();
-    for (int y = 1; y < rows && shows_next; y++)
+    for (int y = 1; y < drawn_rows && shows_next; y++)
         draw_strip(canvas, MARGIN, y, grid, &untouched, span);
     if (shows_next)
         canvas_print_right(canvas, MARGIN - 1, 1, ROLE_DIM,
                            address_label(grid->report, 0, LINE_BYTES).text);
     if (zooms)
-        draw_close_up(canvas_part(canvas, 0, 1, canvas.width, MIN(canvas.height - 1, rows)), grid);
+        draw_close_up(canvas_part(canvas, 0, 1, canvas.width, MIN(canvas.height - 1, drawn_rows)),
+                      grid);
 }
 
 static void draw_column_label(Canvas canvas, Grid *grid, const Line *line, int index) {
     bool cursor = memchr(line->cursor, true, sizeof line->cursor);
-    canvas_print(canvas, 1, 0, cursor ? ROLE_SELECTED : ROLE_TEXT, "%2d",
+    canvas_print(canvas, 1, 0, cursor ? ROLE_SELECTED : ROLE_DIM, "%2d",
                  cursor ? grid->lane : first_lane(line));
     canvas_mark(canvas, 1, 0, 2, (Target){TARGET_LANE, first_lane(line)});
     if (follows_gap(grid, index))
@@ -292,14 +305,15 @@ static void draw_column_label(Canvas canvas, Grid *grid, const Line *line, int i
 static int draw_columns(Canvas canvas, Grid *grid) {
     int lines = grid->report->cost.lines;
     int most_columns = MAX(canvas.width / (1 + SECTORS_IN_LINE), 1);
-    int columns = MIN(howmany(lines, canvas.height), most_columns);
+    int columns = MIN(MAX(howmany(lines, canvas.height), 2), most_columns);
     int rows = MIN(howmany(lines, columns), canvas.height), width = canvas.width / columns;
     int shown = lines <= rows * columns ? lines : rows * columns - 1;
     int margin = width >= COLUMN_LABEL_WIDTH + SECTORS_IN_LINE ? COLUMN_LABEL_WIDTH : 1;
     Span span = {0, LINE_BYTES, 1, false};
     while (span.cell_bytes < SECTOR_BYTES && margin + span_width(span) > width)
         span.cell_bytes *= 2;
-    span.dividers = margin + span_width(span) + SECTORS_IN_LINE + 1 <= width;
+    span.dividers = SECTOR_BYTES / span.cell_bytes >= NARROWEST_DIVIDED_SECTOR &&
+                    margin + span_width(span) + SECTORS_IN_LINE + 1 <= width;
     for (int index = 0; index < shown; index++) {
         Line line = line_at(grid, index);
         Canvas place = canvas_part(canvas, index / rows * width, index % rows, width, 1);

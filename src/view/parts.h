@@ -19,6 +19,22 @@ void draw_controls(Canvas canvas, const Setting *setting, int selected);
 int draw_lone_control(Canvas canvas, const Setting *setting, int control);
 int controls_rows(const Setting *setting, int width);
 
+typedef struct {
+    enum {
+        FIGURE_NONE,
+        FIGURE_HIDDEN, /* by the tour */
+        FIGURE_FAILED,
+        FIGURE_TIMED,
+        FIGURE_PREDICTED,
+        FIGURE_STALE,
+    } kind;
+    Word digits;
+    Role role;
+    const char *caveat; /* empty for a measurement of this setting */
+} Figure;
+
+/* What the large digits show. */
+Figure figure_on_show(const Screen *screen);
 void draw_problem(Canvas canvas, const char *title, const Error *problem);
 void draw_bandwidth(Canvas canvas, const Screen *screen);
 /* "3176 GB/s ±0.1%" */

@@ -17,6 +17,11 @@ static double height_of(const Sweep *sweep, int point) {
     return summary_gbps(summary);
 }
 
+/* The scale is known only at the end, so until then a point has its figure but no bar. */
+static double share_of(const Plot *plot, int point) {
+    return sweep_finished(plot->sweep) ? height_of(plot->sweep, point) / plot->largest : NAN;
+}
+
 /* Among recorded points, one that is only predicted is marked. */
 static Word point_words(const Sweep *sweep, int point) {
     double height = height_of(sweep, point);
@@ -50,7 +55,7 @@ static int widest_tick(const Plot *plot, int axis) {
 static void draw_bars(Canvas canvas, const Plot *plot) {
     int count = plot->sweep->point_count, bar_rows = canvas.height - 2;
     bool labelled = (canvas.width - 1) / count >= 5;
-    if (!labelled) {
+    if (!labelled && sweep_finished(plot->sweep)) {
         canvas_print_right(canvas, 6, 1, ROLE_DIM, word_figure(plot->largest).text);
         canvas_print_right(canvas, 6, bar_rows, ROLE_DIM, "0");
     }
@@ -58,7 +63,7 @@ static void draw_bars(Canvas canvas, const Plot *plot) {
     int pitch = MAX(MIN(canvas.width / count, 12), 1), width = MAX(pitch - 1, 1), free_from = 0;
     for (int x = 0; x + pitch <= canvas.width && x / pitch < count; x += pitch) {
         int point = count > canvas.width ? (int)((int64_t)x * count / canvas.width) : x / pitch;
-        double height = height_of(plot->sweep, point), share = height / plot->largest;
+        double share = share_of(plot, point);
         draw_upright_bar(canvas_part(canvas, x, 1, width, bar_rows), share,
                          point_role(plot->sweep, point));
         Word figure = point_words(plot->sweep, point), name = tick(plot, 0, point);
@@ -77,15 +82,15 @@ static void draw_bars(Canvas canvas, const Plot *plot) {
 static void draw_lying_bars(Canvas canvas, const Plot *plot) {
     int margin = widest_tick(plot, 0) + 1;
     for (int point = 0; point < plot->sweep->done; point++) {
-        double height = height_of(plot->sweep, point);
+        double share = share_of(plot, point);
         canvas_print_right(canvas, margin, point,
                            is_current(plot, 0, point) ? ROLE_SELECTED : ROLE_DIM,
                            tick(plot, 0, point).text);
         canvas_print_right(canvas, margin + 7, point, ROLE_TEXT,
                            point_words(plot->sweep, point).text);
-        if (height > 0)
+        if (share > 0)
             canvas_repeat(canvas, margin + 8, point, point_role(plot->sweep, point), L'■',
-                          (int)ceil((canvas.width - margin - 9) * height / plot->largest));
+                          (int)ceil((canvas.width - margin - 9) * share));
     }
 }
 
@@ -93,6 +98,11 @@ static void draw_heat_cell(Canvas canvas, const Plot *plot, int point, bool curr
     double height = height_of(plot->sweep, point);
     if (!(height >= 0))
         return;
+    if (!sweep_finished(plot->sweep)) {
+        canvas_print_right(canvas, MIN(canvas.width, 5), 0, ROLE_TEXT,
+                           canvas.width < 6 ? "?" : point_words(plot->sweep, point).text);
+        return;
+    }
     double lowest = fmin(plot->least, 0.5 * plot->largest); /* so that noise gets no colours */
     int level =
         (int)fmin(HEAT_LEVELS * (height - lowest) / (plot->largest - lowest), HEAT_LEVELS - 1);

@@ -12,39 +12,18 @@ enum {
     UNIT_WIDTH = 11
 };
 
-typedef struct {
-    double gbps; /* 0 if there is none to show */
-    Role role;
-    const char *source;
-} Figure;
-
-static Figure figure_on_show(const Screen *screen) {
-    const Report *report = screen->report;
-    bool hidden = screen->tour && screen->tour->hides_figure;
-    if (hidden || report->faulty || (report->state == MEASURE_FAILED && !screen->no_gpu))
-        return (Figure){0};
-    if (report->state == MEASURE_TIMED)
-        return (Figure){timing_gbps(&report->timing), ROLE_MEASURED,
-                        report->timing.recorded ? "recorded" : ""};
-    if (report->prediction)
-        return (Figure){report_predicted_gbps(report), ROLE_PREDICTED, "predicted"};
-    if (screen->recent_count > 0 && screen->recent[0].summary.measured)
-        return (Figure){timing_gbps(&screen->recent[0].summary.timing), ROLE_DIM, "stale"};
-    return (Figure){0};
-}
-
 /* The usual heading stays above the digits, since it says where the figure comes from. */
 static void draw_figure(Canvas canvas, const Screen *screen) {
     Figure figure = figure_on_show(screen);
-    bool has_digits = figure.gbps > 0 && canvas.height > DIGIT_ROWS;
+    bool has_digits = *figure.digits.text && canvas.height > DIGIT_ROWS;
     draw_bandwidth(canvas_take_rows(&canvas, has_digits ? 1 : MIN(canvas.height, 1 + DIGIT_ROWS)),
                    screen);
     if (!has_digits)
         return;
     Canvas digits = canvas_part(canvas, 1, 0, canvas.width - 1 - UNIT_WIDTH, canvas.height);
-    int x = 1 + draw_huge_number(digits, figure.role, word_figure(figure.gbps).text, screen->ascii);
+    int x = 1 + draw_huge_number(digits, figure.role, figure.digits.text, screen->ascii);
     int bottom = MAX(canvas_trimmed(digits).height - 1, 1);
-    canvas_print(canvas, x, bottom - 1, figure.role, "%s", figure.source);
+    canvas_print(canvas, x, bottom - 1, figure.role, "%s", figure.caveat);
     canvas_print(canvas, x, bottom, ROLE_STRONG, "GB/s");
 }
 

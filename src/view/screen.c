@@ -71,7 +71,7 @@ static void draw_side_by_side(Canvas side, const Screen *screen) {
 }
 
 static void draw_figure_and_recent(Canvas canvas, const Screen *screen) {
-    bool failed = screen->report->state == MEASURE_FAILED && !screen->no_gpu;
+    bool failed = figure_on_show(screen).kind == FIGURE_FAILED;
     if (canvas.width < SIDE_WIDTH + 30 || canvas.height < 5 || failed) {
         draw_bandwidth(canvas, screen);
         return;

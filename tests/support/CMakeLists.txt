@@ -2,7 +2,7 @@ pkg_check_modules(VTERM REQUIRED vterm)
 # Static where possible, so that the benchmark runs on a machine that only has coalex's libraries.
 find_library(VTERM_LIBRARY_FILE NAMES libvterm.a vterm HINTS ${VTERM_LIBRARY_DIRS} REQUIRED)
 
-add_library(test_support STATIC child.c pty.c scratch.c)
+add_library(test_support STATIC child.c knob_walk.c pty.c scratch.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests
                            PRIVATE ${VTERM_INCLUDE_DIRS})
 target_link_libraries(test_support PUBLIC coalex_pattern PRIVATE ${VTERM_LIBRARY_FILE} util)

@@ -1,6 +1,7 @@
 #include "support/pty.h"
 
 #include "coalex/clock.h"
+#include "coalex/text.h"
 
 #include <fcntl.h>
 #include <pty.h>
@@ -16,7 +17,7 @@ enum { MOST_ROWS = 128, ROW_BYTES = 2048 };
 struct Pty {
     pid_t pid;
     int master; /* -1 once hung up */
-    bool reaped, alternate_screen;
+    bool reaped, alternate_screen, mute;
     int status;
     Bytes raw;
     size_t shown; /* bytes of `raw` that are on the screen */
@@ -42,11 +43,22 @@ static int note_property(VTermProp property, VTermValue *value, void *context) {
     return 1;
 }
 
+static void answer(const char *bytes, size_t length, void *context) {
+    Pty *pty = context;
+    if (!pty->mute)
+        pty_send(pty, phrase_format("%.*s", (int)length, bytes).text);
+}
+
+void pty_mute(Pty *pty) {
+    pty->mute = true;
+}
+
 static void open_vterm(Pty *pty, int columns, int rows) {
     static const VTermScreenCallbacks callbacks = {.damage = note_damage,
                                                    .settermprop = note_property};
     pty->vterm = vterm_new(rows, columns);
     vterm_set_utf8(pty->vterm, 1);
+    vterm_output_set_callback(pty->vterm, answer, pty);
     VTermScreen *screen = vterm_obtain_screen(pty->vterm);
     vterm_screen_set_callbacks(screen, &callbacks, pty);
     vterm_screen_enable_altscreen(screen, 1);
