@@ -85,7 +85,7 @@ coalex_layer(model coalex_pattern Threads::Threads)
 coalex_layer(gpu coalex_pattern Threads::Threads ${CMAKE_DL_LIBS})
 coalex_layer(report coalex_model coalex_gpu PkgConfig::JANSSON)
 coalex_layer(view coalex_report ${INIH_LIBRARY})
-coalex_layer(tui coalex_view PkgConfig::NCURSESW)
+coalex_layer(tui coalex_view PkgConfig::NCURSESW resolv)
 coalex_layer(cli coalex_tui)
 
 # Builds the files of a folder into a target, as the array `table`.

@@ -65,7 +65,8 @@ int canvas_wrap(Canvas canvas, Role role, const char *text);
 /* Draws a rule with a title along the top, and returns the canvas below it. */
 Canvas canvas_heading(Canvas canvas, Role role, const char *title);
 
-/* A stand-in for terminals without UTF-8. */
-wchar_t glyph_in_ascii(wchar_t glyph);
+/* Puts in stand-ins, for terminals without UTF-8. */
+void canvas_make_ascii(Canvas canvas);
+/* With `ascii`, the canvas is made so first. */
 void canvas_write_text(FILE *out, Canvas canvas, bool ascii);
 void canvas_write_svg(FILE *out, Canvas canvas);

@@ -101,10 +101,7 @@ static void cycle_generation(Explorer *explorer, int unused) {
     const GenerationInfo *now = explorer->options.report.generation;
     Generation next = now ? (Generation)(now - generations) + 1 : 0;
     next += next == own;
-    const GenerationInfo *chosen = next < GENERATION_COUNT ? &generations[next] : NULL;
-    explorer->options.report.generation = explorer->report->options.generation = chosen;
-    if (explorer->pinned)
-        explorer->pinned->options.generation = chosen;
+    explorer_use_generation(explorer, next < GENERATION_COUNT ? &generations[next] : NULL);
 }
 
 static void toggle_counters(Explorer *explorer, int unused) {
@@ -116,10 +113,7 @@ static void toggle_counters(Explorer *explorer, int unused) {
 
 /* A tour's question quotes the pin, so it stays until the answer is out. */
 static void pin(Explorer *explorer, int unused) {
-    Screen screen = {0};
-    TourPanel panel = {0};
-    tour_describe(explorer, &screen, &panel);
-    if (panel.hides_figure)
+    if (tour_hides_figure(explorer))
         explorer_notify(explorer, "Guess first: Space reveals the figure, and then p pins it.");
     else
         explorer_pin(explorer, unused);
@@ -182,7 +176,7 @@ static const Action actions[] = {
     {"u U", "undo, redo", explorer_travel, -1, {'u'}, {'U'}},
     {"d R", "defaults, measure again", reset, 0, {'d'}, {0}},
     {"", NULL, measure_again, 0, {'R'}, {0}},
-    {"D", "next GPU of this machine", explorer_next_device, 0, {'D'}, {0}},
+    {"D", "next GPU of this machine", device_next, 0, {'D'}, {0}},
     {NULL, "Look (a capital goes back)", NULL, 0, {0}, {0}},
     {"w W", "next warp", move, MOVE_WARP + 1, {'w'}, {'W'}},
     {"n N", "next instruction", move, MOVE_INSTRUCTION + 1, {'n'}, {'N'}},
@@ -204,6 +198,7 @@ static const Action actions[] = {
      1,
      {' ', INPUT_ENTER},
      {'B', INPUT_BACKSPACE}},
+    {"Q", "tour: leave; return to it", tour_toggle, 0, {'Q'}, {0}},
     {"X", "try the fixes", fixes_try, 0, {'X'}, {0}},
     {"G", "older GPUs' rules", cycle_generation, 0, {'G'}, {0}},
     {"C", "hardware counters on, off", toggle_counters, 0, {'C'}, {0}},

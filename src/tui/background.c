@@ -112,46 +112,36 @@ void explorer_follow_with_sweep(Explorer *explorer) {
     }
 }
 
-/* Not when the user asked for another GPU's prediction, or a GPU that was there has gone: its
- * figures would stand beside the recording's. */
-static void fall_back_on_recording(Explorer *explorer) {
-    if (explorer->options.report.profile || *explorer->hardware.name ||
-        !(explorer->fallback = recording_open("h100", &(Error){0})))
-        return;
-    explorer->options.report.recording = explorer->fallback;
-    explorer->hardware = *recording_hardware(explorer->fallback);
-    Report *reports[] = {explorer->report, explorer->pinned};
-    for (int i = 0; i < COUNT_OF(reports) && reports[i]; i++) {
-        reports[i]->options.recording = explorer->fallback;
-        report_move_to(reports[i], &explorer->hardware);
-    }
+/* A figure that only refines the one on show, or that is not yet a point of its sweep. */
+static bool is_passing(const Explorer *explorer, const GpuEvent *event) {
+    const Report *report = measuring(explorer);
+    return event->kind == GPU_TIMED &&
+           (!report || (report->state == MEASURE_TIMED && !event->timing.settled));
+}
+
+static void note_ready(Explorer *explorer) {
+    explorer->neighbours_prepared = 0;
+    if (explorer->pinned && explorer->pinned->state == MEASURE_UNASKED)
+        report_move_to(explorer->pinned, &explorer->hardware);
 }
 
 Frame explorer_note_event(Explorer *explorer, const GpuEvent *event) {
-    bool passes = event->kind == GPU_TIMED &&
-                  (!measuring(explorer) ||
-                   (measuring(explorer)->state == MEASURE_TIMED && !event->timing.settled));
+    if (explorer->has_no_gpu)
+        return device_note_attempt(explorer, event) ? FRAME_NOW : FRAME_NONE;
+    Frame frame = is_passing(explorer, event) ? FRAME_SOON : FRAME_NOW;
     if (event->kind == GPU_READY || event->kind == GPU_TIMED || event->kind == GPU_TOO_LARGE)
         explorer->hardware = event->hardware;
     if (event->kind == GPU_READY)
-        explorer->neighbours_prepared = 0;
-    if (event->kind == GPU_READY && explorer->pinned && explorer->pinned->state == MEASURE_UNASKED)
-        report_move_to(explorer->pinned, &event->hardware);
+        note_ready(explorer);
     if (event->kind == GPU_RESTARTED)
         explorer_notify(explorer, "T%s.", event->error.message + 1);
-    if (event->kind == GPU_UNAVAILABLE) {
-        explorer->has_no_gpu = true;
-        explorer->no_gpu = event->error;
-        drop_requests(explorer);
-        fixes_close(explorer);
-        fall_back_on_recording(explorer);
-        explorer_follow_with_sweep(explorer);
-    } else if (measuring(explorer)) {
+    if (event->kind == GPU_UNAVAILABLE)
+        device_lost(explorer, &event->error);
+    else if (measuring(explorer))
         report_note_event(measuring(explorer), explorer->gpu, event);
-    } else if (active_sweep(explorer)) {
+    else if (active_sweep(explorer))
         sweep_note_event(active_sweep(explorer), explorer->gpu, event);
-    }
-    return passes ? FRAME_SOON : FRAME_NOW;
+    return frame;
 }
 
 /* Each control's next value up and down, starting with the selected one. */

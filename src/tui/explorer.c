@@ -36,12 +36,19 @@ Report *explorer_new_report(Explorer *explorer, const Setting *setting) {
 /* Settings that a held key only passed through leave no row. */
 static void remember(Explorer *explorer, const Report *report) {
     Outcome outcome = {report->setting, report_summary(report)};
-    if (!outcome.summary.measured && !explorer->has_no_gpu && !explorer->options.report.recording)
+    bool is_live = !explorer->has_no_gpu && !explorer->options.report.recording;
+    if (!outcome.summary.measured && (is_live || !report->prediction))
         return;
     explorer->recent_count = MIN(explorer->recent_count + 1, RECENT_OUTCOMES);
     memmove(explorer->recent + 1, explorer->recent,
             (size_t)(explorer->recent_count - 1) * sizeof outcome);
     explorer->recent[0] = outcome;
+}
+
+void explorer_use_generation(Explorer *explorer, const GenerationInfo *generation) {
+    explorer->options.report.generation = explorer->report->options.generation = generation;
+    if (explorer->pinned)
+        explorer->pinned->options.generation = generation;
 }
 
 static void replace_report(Explorer *explorer, Report *report) {
@@ -64,6 +71,7 @@ static void replace_report(Explorer *explorer, Report *report) {
     if (!setting_has_control(&report->setting, explorer->control))
         explorer->control = setting_controls(&report->setting).ids[0];
     explorer_follow_with_sweep(explorer);
+    tour_note_setting(explorer);
 }
 
 static void record_step(Explorer *explorer, const Setting *setting) {

@@ -44,6 +44,7 @@ struct Explorer {
     Hardware hardware;
     bool has_no_gpu;
     Error no_gpu;
+    double retry_after;  /* in clock_seconds */
     Recording *fallback; /* opened because there is no GPU */
     Tour tour;
 
@@ -98,7 +99,8 @@ void explorer_travel(Explorer *explorer, int direction);
 void explorer_pin(Explorer *explorer, int unused);
 void explorer_drop_pin(Explorer *explorer);
 void explorer_drop_sweep(Explorer *explorer);
-void explorer_next_device(Explorer *explorer, int unused);
+/* NULL for the GPU's own rules. */
+void explorer_use_generation(Explorer *explorer, const GenerationInfo *generation);
 void explorer_sweep(Explorer *explorer, int unused);
 /* Leaves the GPU idle until explorer_work next runs. */
 void explorer_pause(Explorer *explorer);
@@ -124,9 +126,20 @@ Frame explorer_note_event(Explorer *explorer, const GpuEvent *event);
 /* One slice of background work. Returns whether more remains; sets *frame if it shows. */
 bool explorer_work(Explorer *explorer, Frame *frame);
 
+void device_next(Explorer *explorer, int unused);
+void device_lost(Explorer *explorer, const Error *reason);
+/* While there is no GPU. Returns whether one has come. */
+bool device_note_attempt(Explorer *explorer, const GpuEvent *event);
+/* Tries for a GPU again if there is none, unless that was done moments ago. */
+void device_retry(Explorer *explorer);
+
 void tour_go_to(Explorer *explorer, int step);
 /* Reveals or goes on (+1), or goes back (-1). */
 void tour_advance(Explorer *explorer, int direction);
+/* Leaves the tour, or returns to the step that was left. */
+void tour_toggle(Explorer *explorer, int unused);
+void tour_note_setting(Explorer *explorer);
+bool tour_hides_figure(const Explorer *explorer);
 /* Adds the tour to a screen, which then refers to `panel`. */
 void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel);
 

@@ -66,9 +66,11 @@ static bool work(Explorer *explorer, bool *redraw) {
 }
 
 static void run_loop(Explorer *explorer) {
-    for (bool busy = true, redraw = true; !explorer->quitting;) {
+    for (bool busy = true, redraw = true, pressed = false; !explorer->quitting;) {
         if (redraw)
             draw(explorer);
+        if (pressed) /* after the frame, which must not wait for a new process */
+            device_retry(explorer);
         struct pollfd gpu_watch_entry;
         busy |= gpu_watch(explorer->gpu, &gpu_watch_entry) || redraw;
         TerminalState state = terminal_wait(gpu_watch_entry, busy);
@@ -78,7 +80,8 @@ static void run_loop(Explorer *explorer) {
             explorer_pause(explorer);
             terminal_suspend();
         }
-        redraw = take_keys(explorer) || state != TERMINAL_FINE;
+        pressed = take_keys(explorer);
+        redraw = pressed || state != TERMINAL_FINE;
         redraw = redraw || take_events(explorer);
         busy = redraw || work(explorer, &redraw);
     }

@@ -15,7 +15,7 @@ static struct {
     Pen pens[ROLE_COUNT], pen;
     Canvas wanted, shown;
     int x, y; /* of the cursor */
-    bool ascii, can_repeat;
+    bool can_repeat;
 } painter;
 
 void painter_use_theme(const Theme *theme) {
@@ -66,7 +66,7 @@ static bool is_drawing(Cell cell) {
 }
 
 static int bytes_of(Cell cell) {
-    return painter.ascii || cell.glyph < 0x80 ? 1 : cell.glyph < 0x800 ? 2 : 3;
+    return cell.glyph < 0x80 ? 1 : cell.glyph < 0x800 ? 2 : 3;
 }
 
 static void take_pen(Pen pen) {
@@ -80,10 +80,9 @@ static void note_shown(Cell cell, int count) {
 }
 
 static void put_cell(Cell cell) {
-    wchar_t glyph = painter.ascii ? glyph_in_ascii(cell.glyph) : cell.glyph;
-    output_glyph(glyph ? glyph : ' ');
+    output_glyph(cell.glyph ? cell.glyph : ' ');
     note_shown(cell, 1);
-    if (wcwidth(glyph) == 2)
+    if (wcwidth(cell.glyph) == 2)
         note_shown(wanted_cell(painter.x, painter.y), 1);
     if (painter.x >= painter.wanted.width)
         painter.y = UNKNOWN; /* terminals differ on when they wrap */
@@ -216,11 +215,10 @@ static void paint_row(int y) {
             (is_drawing(wanted_cell(x, y)) ? paint_drawing : paint_text)(y, x);
 }
 
-void painter_show(Canvas canvas, bool ascii) {
+void painter_show(Canvas canvas) {
     if (!painter.shown.cells)
         painter.shown = canvas_new(canvas.width, canvas.height);
     painter.wanted = canvas;
-    painter.ascii = ascii;
     for (int y = 0; y < canvas.height; y++) {
         erase_row_end(y);
         paint_row(y);

@@ -8,9 +8,11 @@
 
 #include <curses.h>
 #include <math.h>
+#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define PASTE_ON "\033[?2004h"
@@ -111,7 +113,9 @@ void terminal_show(Canvas canvas) {
     }
     terminal.garbled = false;
     terminal.frame_due = INFINITY;
-    painter_show(canvas, terminal.ascii);
+    if (terminal.ascii)
+        canvas_make_ascii(canvas);
+    painter_show(canvas);
 }
 
 void terminal_show_soon(void) {
@@ -171,17 +175,11 @@ TerminalState terminal_wait(struct pollfd other, bool busy) {
                                                    : TERMINAL_FINE;
 }
 
-/* OSC 52 takes base64. */
 void terminal_copy(const char *text) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    size_t length = strlen(text);
-    fputs("\033]52;c;", stdout);
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (at + i < length ? (unsigned char)text[at + i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            putchar(at + i <= length ? digits[bits >> (18 - 6 * i) & 63] : '=');
-    }
-    send_raw("\a");
+    size_t length = strlen(text), size = 4 * howmany(length, 3) + 1;
+    char *base64 = malloc(size);
+    if (base64 && b64_ntop((const unsigned char *)text, length, base64, size) >= 0)
+        printf("\033]52;c;%s\a", base64);
+    free(base64);
+    fflush(stdout);
 }

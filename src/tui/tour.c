@@ -1,6 +1,8 @@
 /* Walking through a lesson. Between its steps, every other key works as usual. */
 #include "explorer.h"
 
+#define TOUR_KEYS "B back  Q leave  Up/Down change  Left/Right knob  v view  ? help  q quit"
+
 static const Step *current_step(const Tour *tour) {
     return &tour->lesson->steps[tour->step];
 }
@@ -23,20 +25,22 @@ static bool is_on_step(const Explorer *explorer) {
            (!step->has_baseline || pinned_baseline(explorer));
 }
 
-/* The control in which the step differs from its baseline is the one to play with. */
+/* The control in which the step differs from its baseline, or else from the defaults, is the one
+ * to play with. */
 static void select_subject(Explorer *explorer, const Step *step) {
+    Setting usual = {.pattern = step->setting.pattern, .knobs = knobs_initial()};
+    bool compares = step->has_baseline && step->baseline.pattern == usual.pattern;
     Controls controls = setting_controls(&step->setting);
-    for (int i = controls.count - 1;
-         i >= 0 && step->has_baseline && step->baseline.pattern == step->setting.pattern; i--)
+    for (int i = controls.count - 1; i >= 0; i--)
         if (control_value(&step->setting, controls.ids[i]) !=
-            control_value(&step->baseline, controls.ids[i]))
+            control_value(compares ? &step->baseline : &usual, controls.ids[i]))
             explorer->control = controls.ids[i];
 }
 
 static void stage(Explorer *explorer) {
     const Step *step = current_step(&explorer->tour);
-    explorer->options.report.generation = step->generation;
     explorer_drop_pin(explorer);
+    explorer_use_generation(explorer, step->generation);
     explorer->pinned = step->has_baseline ? explorer_new_report(explorer, &step->baseline) : NULL;
     explorer_choose(explorer, &step->setting);
     report_show(explorer->report, (Position){0}, &(Error){0});
@@ -54,15 +58,34 @@ void tour_go_to(Explorer *explorer, int step) {
     explorer->pane = tour->revealed ? (PaneId)current_step(tour)->view : PANE_RECENT;
 }
 
-static void finish(Explorer *explorer) {
+/* A step's rules are for its own pattern. */
+void tour_note_setting(Explorer *explorer) {
+    const Step *step = explorer->tour.lesson ? current_step(&explorer->tour) : NULL;
+    if (step && step->setting.pattern != explorer->report->setting.pattern &&
+        step->generation == explorer->options.report.generation)
+        explorer_use_generation(explorer, NULL);
+}
+
+static void leave(Explorer *explorer, const char *farewell) {
     explorer->tour.lesson = NULL;
-    explorer->options.report.generation = explorer->report->options.generation = NULL;
-    if (explorer->pinned)
-        explorer->pinned->options.generation = NULL;
+    explorer_use_generation(explorer, NULL);
     explorer->pane = PANE_RECENT;
-    explorer_notify(
-        explorer,
-        "That was the last step. Every key is yours; g opens a gallery of real questions.");
+    explorer_notify(explorer, "%s Every key is yours; g opens a gallery of real questions.",
+                    farewell);
+}
+
+void tour_toggle(Explorer *explorer, int unused) {
+    (void)unused;
+    if (explorer->tour.lesson)
+        leave(explorer, "You have left the tour, and Q returns to it.");
+    else if ((explorer->tour.lesson = explorer->options.lesson))
+        tour_go_to(explorer, explorer->tour.step);
+    else
+        explorer_notify(explorer, "No tour is open; coalex tour starts one.");
+}
+
+bool tour_hides_figure(const Explorer *explorer) {
+    return explorer->tour.lesson && !explorer->tour.revealed && shows_setting(explorer);
 }
 
 void tour_advance(Explorer *explorer, int direction) {
@@ -80,7 +103,7 @@ void tour_advance(Explorer *explorer, int direction) {
     } else if (tour->step + 1 < tour->lesson->step_count) {
         tour_go_to(explorer, tour->step + 1);
     } else {
-        finish(explorer);
+        leave(explorer, "That was the last step.");
     }
 }
 
@@ -93,15 +116,12 @@ void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel) {
     const Step *step = current_step(tour);
     panel->title =
         phrase_format("%d/%d  %s", tour->step + 1, tour->lesson->step_count, step->title);
-    panel->hides_figure = !tour->revealed && shows_setting(explorer);
+    panel->hides_figure = tour_hides_figure(explorer);
     const char *text = panel->hides_figure    ? step->question
                        : is_on_step(explorer) ? step->explanation
                                               : "";
     panel->text = lesson_fill(text, explorer->report, pinned_baseline(explorer));
     screen->tour = panel;
     if (!screen->trial)
-        screen->keys =
-            tour->revealed
-                ? "Space next step  B back  Up/Down change  Left/Right knob  v view  ? help  q quit"
-                : "Space reveal  B back  Up/Down change  Left/Right knob  ? help  q quit";
+        screen->keys = tour->revealed ? "Space next step  " TOUR_KEYS : "Space reveal  " TOUR_KEYS;
 }

@@ -25,6 +25,11 @@ Word peak_words(const Report *report) {
     return word_format("%s", home == HOME_DRAM ? "" : home == HOME_L2 ? "from L2" : "from L1");
 }
 
+Word marked_gbps(const Summary *summary) {
+    return word_format("%s%s", summary->measured ? "" : "~",
+                       word_figure(summary_gbps(summary)).text);
+}
+
 Word prediction_words(const Report *report) {
     return word_format("%s GB/s in %s", word_figure(report_predicted_gbps(report)).text,
                        word_duration(report->prediction->time_us).text);
@@ -124,7 +129,8 @@ static void draw_measured(Canvas canvas, const Screen *screen, const Figure *fig
     canvas_print(body, x, 2, ROLE_STRONG, "%s", peak_words(report).text);
     if (!isnan(report_peak_share(report))) {
         canvas_repeat(body, 1, 3, ROLE_DIM, L'·', body.width - 2);
-        draw_bar(body, 1, 3, body.width - 2, report_peak_share(report), ROLE_MEASURED);
+        draw_bar(body, 1, 3, body.width - 2, report_peak_share(report), ROLE_MEASURED,
+                 screen->ascii);
     }
     canvas_print(body, 1, 4, ROLE_TEXT, "%s", comparison_line(screen).text);
     if (body.height >= 9)

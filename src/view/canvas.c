@@ -138,18 +138,41 @@ Canvas canvas_heading(Canvas canvas, Role role, const char *title) {
     return canvas_part(canvas, 0, 1, canvas.width, canvas.height);
 }
 
-wchar_t glyph_in_ascii(wchar_t glyph) {
-    static const wchar_t fancy[] = L"█▓▒░·│─▌▐■▄▀»≈±├┤", plain[] = L"#@+-.|-[]o,'>~~[]";
+static wchar_t glyph_in_ascii(wchar_t glyph) {
+    static const wchar_t fancy[] = L"█▓▒░·│─▌▐■▄▀»≈±├┤", plain[] = L"#@+-.|-[]o,'>~+[]";
     const wchar_t *found = glyph > 0x7F ? wcschr(fancy, glyph) : NULL;
     return found ? plain[found - fancy] : glyph > 0x7F || glyph == 0 ? '?' : glyph;
 }
 
+/* Takes the room from the next gap or rule, so that what lies beyond stays in place. */
+static void insert_minus(Cell *row, int x, int width) {
+    int end = x;
+    while (end < width - 1 && row[end].glyph != L'─' &&
+           !(row[end].glyph == ' ' && row[end + 1].glyph == ' '))
+        end++;
+    memmove(row + x + 1, row + x, (size_t)(end - x) * sizeof *row);
+    row[x] = (Cell){.glyph = '-', .role = row[x - 1].role};
+}
+
+void canvas_make_ascii(Canvas canvas) {
+    for (int y = 0; y < canvas.height && canvas.cells; y++) {
+        Cell *row = canvas.cells + (ptrdiff_t)y * canvas.pitch;
+        for (int x = 0; x < canvas.width; x++) {
+            if (row[x].glyph == L'±' && x + 1 < canvas.width)
+                insert_minus(row, x + 1, canvas.width);
+            row[x].glyph = glyph_in_ascii(row[x].glyph);
+        }
+    }
+}
+
 void canvas_write_text(FILE *out, Canvas canvas, bool ascii) {
+    if (ascii)
+        canvas_make_ascii(canvas);
     for (int y = 0; y < canvas.height; y++) {
         for (int x = 0, length = row_length(canvas, y); x < length; x++) {
             wchar_t glyph = canvas_cell(canvas, x, y).glyph;
-            if (ascii || glyph)
-                fprintf(out, "%lc", (wint_t)(ascii ? glyph_in_ascii(glyph) : glyph));
+            if (glyph)
+                fprintf(out, "%lc", (wint_t)glyph);
         }
         fputc('\n', out);
     }

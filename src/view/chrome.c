@@ -38,66 +38,6 @@ void draw_code(Canvas canvas, const Report *report) {
     canvas_print(canvas, x, 0, ROLE_DIM, "%s", code.text + length);
 }
 
-static const Error *error_to_show(const Screen *screen) {
-    const Report *report = screen->report;
-    bool failed = report->faulty || report->state == MEASURE_FAILED;
-    if (screen->error)
-        return screen->error;
-    return failed && report->error.place.line > 0 ? &report->error : NULL;
-}
-
-static int write_error(Canvas canvas, const Error *error, bool in_prompt) {
-    Phrase message = phrase_format("%s", error->message);
-    if (error->place.line > 0)
-        message = in_prompt ? phrase_format("column %d: %s", error->place.column, error->message)
-                            : phrase_format("line %d, column %d: %s", error->place.line,
-                                            error->place.column, error->message);
-    int rows = canvas_wrap(canvas, ROLE_ERROR, message.text);
-    if (error->place.line == 0)
-        return rows;
-    canvas_print(canvas, 2, rows, ROLE_TEXT, "%s", error->source_line);
-    canvas_put(canvas, 2 + error->caret, rows + 1, ROLE_ERROR, '^');
-    return rows + 2;
-}
-
-/* Returns the rows that it needs, or 0 if there is nothing but the verdict. */
-static int write_urgent_message(Canvas canvas, const Screen *screen) {
-    const Error *error = error_to_show(screen);
-    if (error)
-        return write_error(canvas, error, screen->prompt && error->place.line == 1);
-    if (screen->notice)
-        return canvas_wrap(canvas, ROLE_WASTED, screen->notice);
-    return screen->prompt ? canvas_wrap(canvas, ROLE_DIM, screen->prompt->hint) : 0;
-}
-
-/* In few rows, the request's sentence shows only while the user is looking at requests. */
-static int write_message(Canvas canvas, const Screen *screen, int usual_rows) {
-    const Report *report = screen->report;
-    int rows = write_urgent_message(canvas, screen);
-    if (rows > 0 || usual_rows == 0)
-        return rows;
-    if (screen->tour && *screen->tour->text.text)
-        return canvas_wrap(canvas, ROLE_STRONG, screen->tour->text.text);
-    bool on_request = screen->lane != NONE || screen->overlay != OVERLAY_NONE ||
-                      screen->has_moved || report_shows_other_generation(report);
-    if (on_request || usual_rows > 2)
-        rows = canvas_wrap(canvas, ROLE_TEXT, report_explanation(report).text);
-    canvas_take_rows(&canvas, rows);
-    if (!on_request || usual_rows > 2)
-        rows += canvas_wrap(canvas, usual_rows > 2 ? ROLE_STRONG : ROLE_TEXT,
-                            report_verdict(report).text);
-    return rows;
-}
-
-void draw_message(Canvas canvas, const Screen *screen, int usual_rows) {
-    int rows =
-        MAX(write_message((Canvas){.width = canvas.width - 2}, screen, usual_rows), usual_rows);
-    canvas_take_rows(&canvas, canvas.height - rows);
-    for (int y = 0; y < canvas.height; y++)
-        canvas_repeat(canvas, 0, y, ROLE_TEXT, ' ', canvas.width);
-    write_message(canvas_part(canvas, 1, 0, canvas.width - 2, canvas.height), screen, usual_rows);
-}
-
 static void draw_prompt(Canvas canvas, const PromptLine *prompt) {
     int x = canvas_print(canvas, 1, 0, ROLE_KEY, "%s ", prompt->label);
     const char *shown = prompt->text, *cursor = prompt->text + prompt->cursor;

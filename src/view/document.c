@@ -31,7 +31,7 @@ bool document_report(FILE *out, const Report *report, const Report *pinned, cons
 
 bool document_fixes(FILE *out, const FixTrial *trial, bool ascii, Error *error) {
     Canvas sheet = canvas_new(GRID_WIDTH, 1 + MAX_FIXES);
-    draw_fixes(sheet, trial, NONE);
+    draw_fixes(sheet, trial, NONE, false);
     return write_canvas(out, canvas_trimmed(sheet), FORMAT_TEXT, ascii, error);
 }
 

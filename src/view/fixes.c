@@ -13,12 +13,14 @@ static Word gain_words(const FixTrial *trial, int fix) {
     return gain.measurable ? word_format("%.2fx", gain.ratio) : word_format("the same");
 }
 
-void draw_fixes(Canvas canvas, const FixTrial *trial, int selected) {
+void draw_fixes(Canvas canvas, const FixTrial *trial, int selected, bool beside_timing) {
     const Sweep *sweep = trial->sweep;
     Phrase title = phrase_format("Fixes that move the same bytes, %s",
                                  sweep->measures ? "measured" : "predicted");
     if (!sweep_finished(sweep))
         phrase_append(&title, ": %d of %d", sweep->done, sweep->point_count);
+    else if (beside_timing && !sweep->measures)
+        phrase_append(&title, " (~): compare only these rows");
     Canvas body = canvas_heading(canvas, ROLE_STRONG, title.text);
     Ranking ranking = fix_trial_ranking(trial);
     int first = MAX(selected - body.height + 1, 0);
@@ -34,7 +36,8 @@ void draw_fixes(Canvas canvas, const FixTrial *trial, int selected) {
                      : fix             ? ROLE_TEXT
                                        : ROLE_STRONG,
                      "%s%s", place == selected ? ">" : " ", trial->fixes.names[fix].text);
-        canvas_print(body, NAME_WIDTH + 2, y, ROLE_TEXT, "%6s GB/s", word_figure(gbps).text);
+        canvas_print(body, NAME_WIDTH + 2, y, sweep->measures ? ROLE_TEXT : ROLE_PREDICTED,
+                     "%6s GB/s", marked_gbps(&sweep->points[fix]).text);
         canvas_print_right(body, BAR_COLUMN - 2, y,
                            gain.measurable && gain.ratio > 1 ? ROLE_STRONG : ROLE_DIM,
                            gain_words(trial, fix).text);

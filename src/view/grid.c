@@ -305,7 +305,7 @@ static void draw_column_label(Canvas canvas, Grid *grid, const Line *line, int i
 static int draw_columns(Canvas canvas, Grid *grid) {
     int lines = grid->report->cost.lines;
     int most_columns = MAX(canvas.width / (1 + SECTORS_IN_LINE), 1);
-    int columns = MIN(MAX(howmany(lines, canvas.height), 2), most_columns);
+    int columns = MIN(howmany(lines, canvas.height), most_columns);
     int rows = MIN(howmany(lines, columns), canvas.height), width = canvas.width / columns;
     int shown = lines <= rows * columns ? lines : rows * columns - 1;
     int margin = width >= COLUMN_LABEL_WIDTH + SECTORS_IN_LINE ? COLUMN_LABEL_WIDTH : 1;

@@ -65,7 +65,7 @@ static bool has_trial(const Screen *screen) {
 }
 
 static void draw_trial(Canvas canvas, const Screen *screen) {
-    draw_fixes(canvas, screen->trial, screen->trial_place);
+    draw_fixes(canvas, screen->trial, screen->trial_place, screen->report->state == MEASURE_TIMED);
 }
 
 static int trial_rows(const Screen *screen) {

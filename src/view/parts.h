@@ -42,6 +42,8 @@ Word timing_words(const Timing *timing);
 /* "94.7% of peak", or where the data lives. May be empty. */
 Word peak_words(const Report *report);
 
+/* "3150", or "~3150" for a prediction. */
+Word marked_gbps(const Summary *summary);
 /* "3150 GB/s in 341 us" */
 Word prediction_words(const Report *report);
 /* The text with a capital and a full stop. */
@@ -57,8 +59,9 @@ int histogram_rows(const Screen *screen);
 void draw_traffic(Canvas canvas, const Screen *screen);
 void draw_generations(Canvas canvas, const Screen *screen);
 void draw_partitions(Canvas canvas, const Screen *screen);
-/* `selected` is a place in the ranking, or NONE. */
-void draw_fixes(Canvas canvas, const FixTrial *trial, int selected);
+/* `selected` is a place in the ranking, or NONE. `beside_timing` says that the screen also
+ * shows a measured or recorded figure. */
+void draw_fixes(Canvas canvas, const FixTrial *trial, int selected, bool beside_timing);
 void draw_lanes(Canvas canvas, const Screen *screen);
 void draw_threads(Canvas canvas, const Screen *screen);
 int threads_rows(const Screen *screen);
@@ -66,8 +69,8 @@ int threads_rows(const Screen *screen);
 void draw_plot(Canvas canvas, const Sweep *sweep, const Setting *current);
 void draw_list(Canvas canvas, const List *list);
 
-/* A bar of `width` cells, filled to `share` in half cells. */
-void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role);
+/* A bar of `width` cells, filled to `share` in half cells, or whole ones in ASCII. */
+void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role, bool ascii);
 /* The same, standing on the bottom of the canvas. */
 void draw_upright_bar(Canvas canvas, double share, Role role);
 /* Digits three rows tall. Returns the column after them. */

@@ -27,8 +27,7 @@ static Word point_words(const Sweep *sweep, int point) {
     double height = height_of(sweep, point);
     if (isnan(height))
         return word_format("-");
-    return word_format("%s%s", sweep->measures && !sweep->points[point].measured ? "~" : "",
-                       word_figure(height).text);
+    return sweep->measures ? marked_gbps(&sweep->points[point]) : word_figure(height);
 }
 
 static Role point_role(const Sweep *sweep, int point) {

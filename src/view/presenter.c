@@ -1,5 +1,6 @@
 /* The presenter layout: the selected knob, the grid, the figure in huge digits, and the verdict. */
 #include "chrome.h"
+#include "message.h"
 
 #include <sys/param.h>
 
@@ -48,10 +49,11 @@ void draw_presenter(Canvas canvas, const Screen *screen) {
     if (screen->tour)
         draw_step_title(canvas_take_rows(&canvas, 1), screen->tour);
     draw_top_line(canvas_take_rows(&canvas, 1), screen);
-    Canvas body = canvas_part(canvas, 0, 0, canvas.width, canvas.height - verdict_rows);
+    Message message = message_for(screen, canvas.width, verdict_rows);
+    Canvas body = canvas_part(canvas, 0, 0, canvas.width, canvas.height - message.own_rows);
     grid_rows = MIN(grid_rows, MAX(body.height - 1 - DIGIT_ROWS, body.height / 2));
     draw_grid(canvas_take_rows(&body, grid_rows), screen->report, "Warp", screen->lane,
               screen->overlay);
     draw_figure(body, screen);
-    draw_message(canvas, screen, MAX(verdict_rows, screen->tour != NULL));
+    draw_message(canvas, &message);
 }

@@ -80,7 +80,7 @@ static void draw_row(Canvas canvas, int y, const Outcome *outcome, Phrase name, 
         return;
     }
     canvas_print_right(canvas, end, y, measured ? role : ROLE_PREDICTED,
-                       word_format("%s%s", measured ? "" : "~", word_figure(gbps).text).text);
+                       marked_gbps(&outcome->summary).text);
     canvas_repeat(canvas, end + 1, y, measured ? ROLE_MEASURED : ROLE_PREDICTED, L'■',
                   (int)ceil(bar * gbps / fastest));
 }

@@ -1,5 +1,6 @@
 /* The explorer's layout. It depends on the size and the chosen pane, never on a knob's value. */
 #include "chrome.h"
+#include "message.h"
 #include "panes.h"
 
 #include <sys/param.h>
@@ -124,8 +125,9 @@ void view_screen(Canvas canvas, const Screen *screen) {
         has_verdict ? VERDICT_ROWS + (airy && !wide) * VERDICT_ROWS + (airy && wide) : 0;
     if (screen->tour)
         verdict_rows = MAX(verdict_rows, roomy ? TOUR_ROWS : 0);
+    Message message = message_for(screen, canvas.width, verdict_rows);
     Canvas body = canvas;
-    take_bottom_rows(&body, verdict_rows);
+    take_bottom_rows(&body, message.own_rows);
     (wide ? draw_side_by_side : draw_stacked)(body, screen);
-    draw_message(canvas, screen, MAX(verdict_rows, screen->tour != NULL));
+    draw_message(canvas, &message);
 }

@@ -8,8 +8,9 @@
 /* In dots. At scale 1 a dot is half a cell, which is about square. */
 enum { DIGIT_WIDTH = 3, DIGIT_HEIGHT = 5, USUAL_DIGITS = 4 };
 
-void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role) {
+void draw_bar(Canvas canvas, int x, int y, int width, double share, Role role, bool ascii) {
     int halves = share > 0 ? (int)fmax(1, round(2 * width * fmin(share, 1))) : 0;
+    halves += ascii && halves % 2;
     canvas_repeat(canvas, x, y, role, L'█', halves / 2);
     if (halves % 2)
         canvas_put(canvas, x + halves / 2, y, role, L'▌');

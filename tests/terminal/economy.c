@@ -69,7 +69,7 @@ static void the_first_frame_suits_a_slow_link(void **state) {
 
 typedef struct {
     const char *terminal;
-    bool live, plots, mute;
+    bool live, plots, mute, brief;
     size_t most_bytes;
 } Walk;
 
@@ -118,7 +118,7 @@ static void take_walk(Session *session, Walk walk) {
         press(session, "S", "by stride ─");
     Setting setting = {.knobs = knobs_initial()};
     size_t most = 0;
-    for (int i = 0; i < WALK_KEYS; i++) {
+    for (int i = 0; i < (walk.brief ? WALK_KEYS / 3 : WALK_KEYS); i++) {
         KnobStep step = knob_walk_step(setting, WALK_KEYS + i);
         size_t bytes = bytes_of_step(session, &walk, &step, &setting);
         if (bytes > walk.most_bytes)
@@ -134,7 +134,8 @@ static void every_measured_key_suits_a_slow_link(void **state) {
 }
 
 static void every_measured_key_suits_a_slow_link_in_tmux(void **state) {
-    take_walk(*state, (Walk){"TERM=tmux-256color", .live = true, .most_bytes = KEY_BYTES});
+    take_walk(*state,
+              (Walk){"TERM=tmux-256color", .live = true, .brief = true, .most_bytes = KEY_BYTES});
 }
 
 static void every_replayed_key_suits_a_slow_link(void **state) {

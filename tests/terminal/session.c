@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef DOUBLE_FOLDER
 static const char *const double_folder = DOUBLE_FOLDER;
@@ -43,13 +44,29 @@ void change_environment(Session *session, const char *change) {
     session->environment[session->change_count++] = change;
 }
 
-void use_double(Session *session) {
+static void look_for_driver_in(Session *session, const char *folder) {
     static char path[4096];
     if (!build_can_measure())
         skip();
     const char *usual = getenv("LD_LIBRARY_PATH");
-    snprintf(path, sizeof path, "LD_LIBRARY_PATH=%s:%s", double_folder, usual ? usual : "");
+    snprintf(path, sizeof path, "LD_LIBRARY_PATH=%s:%s", folder, usual ? usual : "");
     change_environment(session, path);
+}
+
+void use_double(Session *session) {
+    look_for_driver_in(session, double_folder);
+}
+
+static Phrase late_driver_folder(const Session *session) {
+    return phrase_format("%s/driver", session->folder.text);
+}
+
+void use_double_once_installed(Session *session) {
+    look_for_driver_in(session, late_driver_folder(session).text);
+}
+
+void install_double(const Session *session) {
+    assert_int_equal(symlink(double_folder, late_driver_folder(session).text), 0);
 }
 
 Program session_program(const Session *session, const char *const *arguments) {

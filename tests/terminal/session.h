@@ -30,6 +30,9 @@ int session_tear_down(void **state);
 void change_environment(Session *session, const char *change);
 /* Gives coalex the driver's double for a GPU. Skips the test in a build that cannot measure. */
 void use_double(Session *session);
+/* The same for a driver that is missing until install_double. */
+void use_double_once_installed(Session *session);
+void install_double(const Session *session);
 bool build_can_measure(void);
 
 Program session_program(const Session *session, const char *const *arguments);

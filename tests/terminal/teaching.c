@@ -130,6 +130,54 @@ static void only_space_reveals_the_figure(void **state) {
     quit(*state);
 }
 
+static void q_leaves_the_tour_and_returns_to_its_step(void **state) {
+    start(*state, WORDS("tour"));
+    press(*state, "  ", " 2/15 ");
+    press(*state, "Q", "You have left the tour");
+    expect(*state, "Recorded ");
+    assert_lacks(screen_of(state), " 2/15 ");
+    press(*state, "Q", "Guess first");
+    expect(*state, " 2/15 ");
+    quit(*state);
+}
+
+static void a_steps_rules_stay_with_its_pattern(void **state) {
+    scratch_write(&((Session *)*state)->folder, "old.lesson", "step A\nshow\narch 1.0\nsay x");
+    start(*state, WORDS("tour", "old.lesson"));
+    press(*state, "o+", "Warp 0 on cc 1.0-1.1: 32x32 B");
+    press(*state, ":2*gx" PTY_ENTER, "Warp 0: 2 lines, 8 sectors");
+    quit(*state);
+}
+
+static void a_long_text_leaves_the_plots_axis_free(void **state) {
+    Phrase lesson = phrase_format("step A\nshow\nsay");
+    for (int i = 0; i < 45; i++)
+        phrase_append(&lesson, " words");
+    phrase_append(&lesson, " end.");
+    scratch_write(&((Session *)*state)->folder, "long.lesson", lesson.text);
+    start(*state, WORDS("tour", "long.lesson"));
+    press(*state, "S", "by stride ─");
+    expect(*state, " 24     32 ");
+    expect(*state, "words end.");
+    quit(*state);
+}
+
+static void predicted_fixes_are_set_apart_from_a_recorded_figure(void **state) {
+    start(*state, WORDS("--stride", "2"));
+    expect(*state, "Recorded ");
+    press(*state, "X", "predicted (~): compare only these rows");
+    expect(*state, " ~1");
+    quit(*state);
+}
+
+static void in_ascii_only_a_prediction_has_a_tilde(void **state) {
+    start(*state, WORDS("--ascii"));
+    expect(*state, "% on H100");
+    assert_contains(screen_of(state), "GB/s +-0.");
+    assert_lacks(screen_of(state), "~");
+    quit(*state);
+}
+
 static void the_presenter_layout_names_the_step(void **state) {
     start(*state, WORDS("tour"));
     press(*state, "T", "Space go on");
@@ -230,6 +278,11 @@ int main(void) {
         cmocka_unit_test(the_tours_claims_agree_with_the_recording),
         SESSION_TEST(the_whole_tour_hides_and_reveals),
         SESSION_TEST(only_space_reveals_the_figure),
+        SESSION_TEST(q_leaves_the_tour_and_returns_to_its_step),
+        SESSION_TEST(a_steps_rules_stay_with_its_pattern),
+        SESSION_TEST(a_long_text_leaves_the_plots_axis_free),
+        SESSION_TEST(predicted_fixes_are_set_apart_from_a_recorded_figure),
+        SESSION_TEST(in_ascii_only_a_prediction_has_a_tilde),
         SESSION_TEST(the_presenter_layout_names_the_step),
         SESSION_TEST(blanks_say_where_their_figures_come_from),
         SESSION_TEST(a_teachers_lesson_quotes_figures_and_leaves_the_keys_free),
