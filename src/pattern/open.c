@@ -1,8 +1,8 @@
 /* Where patterns come from: files, standard input and the gallery. */
 #include "coalex/embedded.h"
+#include "coalex/file.h"
 #include "coalex/pattern.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,35 +25,18 @@ bool gallery_entry(int index, Word *name, const char **text) {
     return false;
 }
 
-static bool read_stream(FILE *in, const char *path, char *text, Error *error) {
-    size_t length = fread(text, 1, MAX_PATTERN_BYTES + 1, in);
-    if (ferror(in))
-        return error_input(error, "cannot read %s: %s", path, strerror(errno));
-    if (memchr(text, '\0', length))
-        return error_input(error, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
-    return true;
-}
-
 char *pattern_read_text(const char *path, Error *error) {
-    FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!in) {
-        error_input(error, "cannot open %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    char *text = calloc(MAX_PATTERN_BYTES + 2, 1);
-    bool read = text ? read_stream(in, path, text, error) : error_no_memory(error);
-    if (in != stdin)
-        fclose(in);
-    if (read)
-        return text;
-    free(text);
-    return NULL;
+    return strcmp(path, "-") == 0
+               ? file_read_stream(stdin, "standard input", MAX_PATTERN_BYTES, error)
+               : file_read_text(path, MAX_PATTERN_BYTES, error);
 }
 
 static Pattern *open_file(const char *path, Error *error) {
     char *text = pattern_read_text(path, error);
+    if (!text)
+        return NULL;
     char *path_copy = strdupa(path);
-    Pattern *pattern = text ? pattern_parse(text, dirname(path_copy), error) : NULL;
+    Pattern *pattern = pattern_parse(text, dirname(path_copy), error);
     free(text);
     return pattern;
 }

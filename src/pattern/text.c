@@ -33,25 +33,36 @@ int text_width(const char *text) {
 }
 
 /* What web pages and word processors put in place of plain characters. 0 drops the character. */
+static const struct {
+    const wchar_t *forms;
+    wchar_t plain;
+} plain_forms[] = {
+    {L"\r\n", '\n'},
+    {L"\t", '\t'},
+    {L"\uFEFF\u200B\u2060\u00AD\x1A", 0},
+    /* These change the order in which text is shown. */
+    {L"\u061C\u200E\u200F\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068\u2069", 0},
+    {L"\u00A0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F\u205F"
+     L"\u3000\f\v",
+     ' '},
+    {L"\u2212\u2010\u2011\u2013", '-'},
+    {L"\u201C\u201D", '"'},
+};
+
 static wchar_t plain_form(wchar_t character) {
-    if (wcschr(L"\uFEFF\u200B\u200E\u200F\u00AD\u202A\u202B\u202C\u202D\u202E"
-               L"\u2066\u2067\u2068\u2069\x1A",
-               character))
-        return 0;
-    if (wcschr(L"\u00A0\u2002\u2003\u2007\u2009\u202F\u3000\f\v", character))
-        return ' ';
-    if (wcschr(L"\u2212\u2013", character))
-        return '-';
-    if (wcschr(L"\u201C\u201D", character))
-        return '"';
-    if (character == '\r' || character == '\n')
-        return '\n';
-    return character == '\t' || iswprint((wint_t)character) ? character : REPLACEMENT_CHARACTER;
+    for (int i = 0; i < COUNT_OF(plain_forms); i++)
+        if (wcschr(plain_forms[i].forms, character))
+            return plain_forms[i].plain;
+    return iswprint((wint_t)character) ? character : REPLACEMENT_CHARACTER;
 }
 
 static void clean_into(char *out, size_t size, const char *text, bool one_line) {
     size_t used = 0;
-    while (*text) {
+    while (*text && used + 1 < size) {
+        if (*text >= ' ' && *text <= '~') {
+            out[used++] = *text++;
+            continue;
+        }
         if (text[0] == '\r' && text[1] == '\n')
             text++;
         wchar_t character = plain_form(text_next(&text));

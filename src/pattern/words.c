@@ -1,14 +1,27 @@
 #include "coalex/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+
+/* Text that does not fit is cut between characters, since half of one is not UTF-8. */
+__attribute__((format(printf, 3, 0))) static void
+format_into(char *text, size_t size, const char *format, va_list arguments) {
+    if (vsnprintf(text, size, format, arguments) < (int)size)
+        return;
+    size_t last = size - 1;
+    while (last > 0 && (text[--last] & 0xC0) == 0x80)
+        continue;
+    if (mbrlen(text + last, size - 1 - last, &(mbstate_t){0}) > MB_LEN_MAX)
+        text[last] = '\0';
+}
 
 Word word_format(const char *format, ...) {
     Word word;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(word.text, sizeof word.text, format, arguments);
+    format_into(word.text, sizeof word.text, format, arguments);
     va_end(arguments);
     return word;
 }
@@ -17,7 +30,7 @@ Phrase phrase_format(const char *format, ...) {
     Phrase phrase;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    format_into(phrase.text, sizeof phrase.text, format, arguments);
     va_end(arguments);
     return phrase;
 }
@@ -26,7 +39,7 @@ void phrase_append(Phrase *phrase, const char *format, ...) {
     size_t used = strlen(phrase->text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
+    format_into(phrase->text + used, sizeof phrase->text - used, format, arguments);
     va_end(arguments);
 }
 
