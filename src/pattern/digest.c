@@ -10,8 +10,7 @@ uint64_t pattern_digest(const Pattern *pattern) {
     bool starts_statement = true;
     for (Lexer lexer = lexer_start(pattern->text); lexer.token.kind != TOKEN_END;) {
         Token token = lexer.token;
-        if (starts_statement &&
-            (token_is(token, "title") || token_is(token, "note") || token_is(token, "answer"))) {
+        if (starts_statement && token_starts_prose(token)) {
             lexer_take_line(&lexer);
             continue;
         }

@@ -11,6 +11,7 @@ enum {
     MAX_WIDTH = 16,
     MAX_PIECES = 256,
     MAX_UNROLL = 64,
+    MAX_INSTRUCTIONS = MAX_ACCESSES * MAX_PIECES,
 };
 
 #define MAX_REQUESTS 0x1p44
@@ -114,6 +115,30 @@ static bool bind_access(Launch *launch, int index, Error *error) {
     return true;
 }
 
+static int64_t unrolled_turns(const Launch *launch, int loop) {
+    int unroll = launch->pattern->statements[loop].unroll;
+    int64_t most = unroll == NONE ? 1 : launch->ranges[unroll].least;
+    int64_t turns = launch_loop_turns(launch, loop);
+    return turns == NONE ? most : MIN(most, turns);
+}
+
+/* Unrolled loops inside each other multiply, and the compiler's time grows faster still. */
+static bool refuse_long_kernel(const Launch *launch, Error *error) {
+    double total = 0;
+    for (int i = 0; i < launch->pattern->access_count; i++) {
+        const Access *access = &launch->pattern->accesses[i];
+        double instructions = launch->forms[i].pieces;
+        for (int level = 0; level < access->depth; level++)
+            instructions *= (double)unrolled_turns(launch, access->loops[level]);
+        if ((total += instructions) > MAX_INSTRUCTIONS)
+            return error_at(error, access->place,
+                            "unrolled, the kernel has %s memory instructions up to here; the limit "
+                            "is %s, so lower an unroll",
+                            word_count(total).text, word_count(MAX_INSTRUCTIONS).text);
+    }
+    return true;
+}
+
 static bool bind(Launch *launch, Error *error) {
     const Pattern *pattern = launch->pattern;
     int64_t value = 0;
@@ -130,7 +155,8 @@ static bool bind(Launch *launch, Error *error) {
     for (int i = 0; i < pattern->access_count; i++)
         if (!bind_access(launch, i, error))
             return false;
-    return refuse_size(launch_nominal_requests(launch), "requests", error);
+    return refuse_size(launch_nominal_requests(launch), "requests", error) &&
+           refuse_long_kernel(launch, error);
 }
 
 static Launch *unbound_launch(const Pattern *pattern, const Bindings *bindings) {

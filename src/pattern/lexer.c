@@ -30,10 +30,11 @@ static const char *past_blanks(const char *text) {
     }
 }
 
-/* A dot belongs to the word in threadIdx.x and 1.5, but not in 0..N. */
+/* A dot belongs to the word in threadIdx.x and 1.5, but not in 0..N. So does the mark in 1'000. */
 static const char *past_word(const char *text) {
+    const char *joiners = isdigit((unsigned char)*text) ? ".'" : ".";
     while (isalnum((unsigned char)*text) || *text == '_' ||
-           (*text == '.' && isalnum((unsigned char)text[1])))
+           (*text && strchr(joiners, *text) && isalnum((unsigned char)text[1])))
         text++;
     return text;
 }
@@ -91,6 +92,13 @@ bool lexer_accept(Lexer *lexer, const char *spelling) {
     return found;
 }
 
+void lexer_skip_namespace(Lexer *lexer) {
+    if (starts_with(lexer->token.start, "std::")) {
+        move_to(lexer, lexer->token.start + strlen("std::"));
+        lexer_take(lexer);
+    }
+}
+
 Token lexer_take_line(Lexer *lexer) {
     move_to(lexer, lexer->cursor + strspn(lexer->cursor, " \t"));
     Token rest = {TOKEN_STRING, lexer->cursor, (int)strcspn(lexer->cursor, "\n"), lexer->place};
@@ -106,6 +114,10 @@ bool token_is(Token token, const char *spelling) {
            spelling[token.length] == '\0';
 }
 
+bool token_starts_prose(Token token) {
+    return token_is(token, "title") || token_is(token, "note") || token_is(token, "answer");
+}
+
 Word token_word(Token token) {
     return word_format("%.*s", token.length, token.start);
 }
@@ -113,5 +125,9 @@ Word token_word(Token token) {
 Word token_description(Token token) {
     if (token.kind == TOKEN_END || *token.start == '\n')
         return word_format("the end of the line");
+    if (token_is(token, "\uFFFD"))
+        return word_format("a control code, or a byte that is not UTF-8");
+    if (*token.start & 0x80)
+        return word_format("'%s', which is not ASCII", token_word(token).text);
     return word_format("'%.40s'", token_word(token).text);
 }

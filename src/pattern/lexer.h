@@ -30,10 +30,14 @@ Lexer lexer_start(const char *text);
 /* Returns the current token and moves to the next. */
 Token lexer_take(Lexer *lexer);
 bool lexer_accept(Lexer *lexer, const char *spelling);
+/* The std:: of pasted C++. */
+void lexer_skip_namespace(Lexer *lexer);
 /* Takes the current token and the rest of its line, and returns that rest as it stands. */
 Token lexer_take_line(Lexer *lexer);
 
 bool token_is(Token token, const char *spelling);
+/* title, note or answer, after which a line is not made of tokens. */
+bool token_starts_prose(Token token);
 Word token_word(Token token);
 /* For messages: "'x'" or "the end of the line". */
 Word token_description(Token token);

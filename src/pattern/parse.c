@@ -149,15 +149,29 @@ static bool parse_table(Parser *parser) {
     }
     table->file_from = (int)(file.start + 1 - pattern->text);
     table->file_length = file.length - 2;
-    if (table->borrowed)
-        return true;
+    parser->table_places[index] = file.place;
+    return true;
+}
+
+static bool load_table(const Parser *parser, int index) {
+    const Pattern *pattern = parser->pattern;
+    Table *table = &parser->pattern->tables[index];
+    const char *file = pattern->text + table->file_from;
     char *path = NULL;
-    if (asprintf(&path, "%s/%.*s", file.start[1] == '/' ? "" : pattern->directory, file.length - 2,
-                 file.start + 1) < 0)
+    if (asprintf(&path, "%s%s%.*s", *file == '/' ? "" : pattern->directory, *file == '/' ? "" : "/",
+                 table->file_length, file) < 0)
         return error_no_memory(parser->error);
-    bool loaded = table_load(table, path, file.place, parser->error);
+    bool loaded = table_load(table, path, parser->table_places[index], parser->error);
     free(path);
     return loaded;
+}
+
+/* Last of all, so that a typo is found without waiting for a large file. */
+static bool load_tables(const Parser *parser) {
+    for (int i = 0; i < parser->pattern->table_count; i++)
+        if (!parser->pattern->tables[i].borrowed && !load_table(parser, i))
+            return false;
+    return true;
 }
 
 /* bounds = NAME "in" expression ".." expression ["step" expression] ["unroll" constant] */
@@ -208,13 +222,11 @@ static const struct {
     const char *keyword;
     bool (*parse)(Parser *);
     bool in_loops;
-    bool takes_line; /* the text after the keyword is not made of tokens */
 } statement_forms[] = {
-    {"title", parse_title, false, true},   {"note", parse_note, false, true},
-    {"answer", parse_answer, false, true}, {"param", parse_param, false, false},
-    {"block", parse_block, false, false},  {"grid", parse_grid, false, false},
-    {"cycle", parse_cycle, false, false},  {"table", parse_table, false, false},
-    {"let", parse_let, true, false},       {"for", parse_loop, true, false},
+    {"title", parse_title, false}, {"note", parse_note, false},   {"answer", parse_answer, false},
+    {"param", parse_param, false}, {"block", parse_block, false}, {"grid", parse_grid, false},
+    {"cycle", parse_cycle, false}, {"table", parse_table, false}, {"let", parse_let, true},
+    {"for", parse_loop, true},
 };
 
 static bool unknown_statement(Parser *parser) {
@@ -251,7 +263,7 @@ static bool parse_statement(Parser *parser) {
         if (parser->depth > 0 && !statement_forms[i].in_loops)
             return error_at(parser->error, lexer->token.place, "%s belongs outside every loop",
                             statement_forms[i].keyword);
-        if (!statement_forms[i].takes_line)
+        if (!token_starts_prose(lexer->token))
             lexer_take(lexer);
         return statement_forms[i].parse(parser);
     }
@@ -286,7 +298,7 @@ static bool parse_pattern(Pattern *pattern, const Pattern *lender, Error *error)
         return false;
     parser.in_prelude = false;
     parser.lexer = lexer_start(pattern->text);
-    if (!parse_statements(&parser))
+    if (!parse_statements(&parser) || !load_tables(&parser))
         return error_quote(error, pattern->text);
     return pattern->access_count > 0 ||
            error_input(error, "the pattern has no access; add one such as: load float a[gx]");

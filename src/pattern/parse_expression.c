@@ -33,13 +33,24 @@ static int parse_enclosed(Parser *parser, const char *open, const char *close) {
     return inner != NONE && parser_expect(parser, close) ? inner : NONE;
 }
 
-/* number = C's decimal, octal or hexadecimal literal; suffixes change nothing */
+/* Without the marks of 1'000. Empty if it is too long to be a number. */
+static Phrase unmarked(Token number) {
+    Phrase digits = {0};
+    for (int from = 0, to = 0; from < number.length && number.length < (int)sizeof digits; from++)
+        if (number.start[from] != '\'')
+            digits.text[to++] = number.start[from];
+    return digits;
+}
+
+/* number = C's decimal, octal, hexadecimal or binary literal; suffixes change nothing */
 static int parse_number(Parser *parser) {
     Token token = parser->lexer.token;
-    char *end = NULL;
+    Phrase digits = unmarked(token);
+    bool binary = strncasecmp(digits.text, "0b", 2) == 0;
+    char *start = digits.text + (binary ? 2 : 0), *end = NULL;
     errno = 0;
-    long long value = strtoll(token.start, &end, 0);
-    if (errno == ERANGE || end + strspn(end, "uUlL") != token.start + token.length) {
+    long long value = strtoll(start, &end, binary ? 2 : 0);
+    if (errno == ERANGE || end == start || end[strspn(end, "uUlLzZ")]) {
         error_at(parser->error, token.place, "%s %s", token_description(token).text,
                  errno == ERANGE ? "does not fit in signed 64 bits" : "is not a C integer");
         return NONE;
@@ -120,12 +131,14 @@ static int parse_named(Parser *parser) {
     return token_is(token, "sizeof") ? parse_sizeof(parser) : unknown_name(parser, token);
 }
 
-/* cast = "(" integer type ")" | "static_cast" "<" integer type ">"; all values are 64 bits wide */
+/* cast = "(" TYPE ")" | "static_cast" "<" TYPE ">" | TYPE before "("; all values are 64 bits wide
+ */
 static bool accept_cast(Lexer *lexer) {
     Lexer ahead = *lexer;
     bool named = lexer_accept(&ahead, "static_cast");
-    if (!lexer_accept(&ahead, named ? "<" : "(") || !parse_integer_type(&ahead) ||
-        !lexer_accept(&ahead, named ? ">" : ")"))
+    bool enclosed = lexer_accept(&ahead, named ? "<" : "(");
+    if (!parse_integer_type(&ahead) || !(enclosed ? lexer_accept(&ahead, named ? ">" : ")")
+                                                  : !named && token_is(ahead.token, "(")))
         return false;
     *lexer = ahead;
     return true;
@@ -133,6 +146,7 @@ static bool accept_cast(Lexer *lexer) {
 
 /* operand = ("-" | "!" | "~" | "+" | cast) operand | "(" expression ")" | number | named */
 static int parse_operand(Parser *parser) {
+    lexer_skip_namespace(&parser->lexer);
     Token token = parser->lexer.token;
     if (lexer_accept(&parser->lexer, "+") || accept_cast(&parser->lexer))
         return parse_unary(parser);

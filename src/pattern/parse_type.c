@@ -67,6 +67,7 @@ bool parse_integer_type(Lexer *lexer) {
     static const char *const others[] = {"const",  "constexpr", "static",  "auto",
                                          "signed", "unsigned",  "ssize_t", NULL};
     for (bool found = false;; found = true) {
+        lexer_skip_namespace(lexer);
         int components = 0;
         const Scalar *scalar = find_scalar(lexer->token, &components);
         if (!is_one_of(lexer->token, others) && !(scalar && !scalar->floating && components == 1))

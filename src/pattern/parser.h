@@ -21,6 +21,7 @@ typedef struct {
     int loops[MAX_LOOP_DEPTH], depth;
     Symbol symbols[MAX_STATEMENTS + MAX_PARAMS + MAX_TABLES];
     int symbol_count;
+    Place table_places[MAX_TABLES]; /* of their files' names */
 } Parser;
 
 bool parser_expected(Parser *parser, const char *what);

@@ -1,210 +1,177 @@
 /* Index tables. A pattern may name any file, so no message quotes what the file holds. */
+#include "coalex/file.h"
 #include "parser.h"
+#include "table_scanner.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_TABLE_BYTES GIB
+#define MAX_TABLE_BYTES (2 * GIB)      /* NumPy's default form takes 26 bytes an entry */
+#define QUICKLY_READ_BYTES (512 * MIB) /* a larger file is checked against the limit first */
 
+static const char several_columns[] =
+    "the file has several named columns; keep only the one to read";
+
+/* "1,234" is one number or two. It is two if the mark also stands where it cannot group digits. */
 typedef struct {
-    Table *table;
-    const char *cursor, *end;
-    int64_t capacity, line;
-    int64_t last_row_length; /* entries on the last line that had any */
-    Place place;
-    Error *error;
-} Reader;
+    unsigned mark;
+    const char *complaint;
+    int64_t grouping_line; /* the first on which it might group thousands, or 0 */
+    bool separates, has_rival;
+} Doubt;
 
-static bool refuse(const Reader *reader, const char *why) {
-    return error_at(reader->error, reader->place, "table '%s', line %" PRId64 " of its file: %s",
-                    reader->table->name, reader->line, why);
+/* What the gaps tell about how the file is meant. */
+typedef struct {
+    Entry last;
+    int64_t row_length;
+    bool has_lone_entry; /* on a line of its own */
+    unsigned row_marks;  /* lone commas, and semicolons, on this line */
+    Doubt doubts[2];
+} Layout;
+
+static bool may_group(const Entry *left, const Entry *right, unsigned mark) {
+    return right->gap == mark && right->digits == 3 && !right->has_sign && left->digits <= 3;
 }
 
-static bool accept(Reader *reader, const char *bytes) {
-    size_t length = strlen(bytes);
-    bool found = (size_t)(reader->end - reader->cursor) >= length &&
-                 memcmp(reader->cursor, bytes, length) == 0;
-    reader->cursor += found ? length : 0;
-    return found;
-}
-
-static char peek(const Reader *reader) {
-    return *(reader->cursor < reader->end ? reader->cursor : "\n");
-}
-
-static bool at_line_end(const Reader *reader) {
-    return peek(reader) == '\n' || peek(reader) == '\r';
-}
-
-/* Brackets and quotes come with printed arrays and spreadsheets. Returns whether it moved. */
-static bool skip_separators(Reader *reader) {
-    const char *start = reader->cursor;
-    while (!at_line_end(reader) && !isdigit((unsigned char)peek(reader))) {
-        if (peek(reader) && strchr(" \t,;\"[]{}", peek(reader)))
-            reader->cursor++;
-        else if (!accept(reader, "\u00A0") && !accept(reader, "\uFEFF"))
-            break;
+/* These return the complaint, or NULL. */
+static const char *note_doubt(Doubt *doubt, const Entry *left, const Entry *right, int64_t line) {
+    if (!may_group(left, right, doubt->mark)) {
+        doubt->separates |= (right->gap & doubt->mark) != 0;
+        doubt->has_rival = true;
+        return NULL;
     }
-    return reader->cursor > start;
+    if (doubt->grouping_line == 0)
+        doubt->grouping_line = line;
+    bool quoted = left->gap & GAP_QUOTE && doubt->mark == GAP_COMMA;
+    return quoted || (right->padded && left->digits < 3) ? doubt->complaint : NULL;
 }
 
-static bool append(Reader *reader, int64_t value) {
-    Table *table = reader->table;
-    if (table->count == MAX_TABLE_ENTRIES)
-        return refuse(reader, word_format("more than the limit of %s entries",
-                                          word_count(MAX_TABLE_ENTRIES).text)
-                                  .text);
-    if (table->count == reader->capacity) {
-        reader->capacity = MAX(1024, 2 * reader->capacity);
-        int64_t *grown = reallocarray(table->entries, (size_t)reader->capacity, sizeof *grown);
-        if (!grown)
-            return error_no_memory(reader->error);
-        table->entries = grown;
+static const char *note_neighbour(Layout *layout, const Entry *entry, const Scanner *scanner) {
+    if (entry->gap == 0)
+        return "an entry is not an integer";
+    if (scanner->has_columns)
+        return several_columns;
+    if ((entry->gap & (GAP_OPENS | GAP_CLOSES)) == GAP_CLOSES && layout->row_length == 1)
+        return "a number in brackets seems to count the rows; keep only the entries";
+    layout->row_marks |= entry->gap == GAP_COMMA ? GAP_COMMA : entry->gap & GAP_SEMICOLON;
+    if (layout->row_marks == (GAP_COMMA | GAP_SEMICOLON) && !scanner->has_brackets)
+        return "beside semicolons, a comma may be a decimal point or group thousands; separate "
+               "plain integers in one way";
+    const char *complaint = NULL;
+    for (int i = 0; i < COUNT_OF(layout->doubts) && !complaint; i++)
+        complaint = note_doubt(&layout->doubts[i], &layout->last, entry, scanner->line);
+    return complaint;
+}
+
+static const char *note_entry(Layout *layout, const Entry *entry, const Scanner *scanner) {
+    const char *complaint = NULL;
+    if (entry->gap & GAP_NEWLINE || layout->row_length == 0) {
+        layout->has_lone_entry |= layout->row_length == 1;
+        layout->row_length = layout->row_marks = 0;
+    } else {
+        complaint = note_neighbour(layout, entry, scanner);
     }
-    table->least = table->count ? MIN(table->least, value) : value;
-    table->greatest = table->count ? MAX(table->greatest, value) : value;
-    if (table->count > 0)
-        table->largest_step = fmax(table->largest_step,
-                                   fabs((double)value - (double)table->entries[table->count - 1]));
-    table->digest = (table->digest ^ (uint64_t)value) * 0x100000001B3 + 1;
-    table->entries[table->count++] = value;
+    layout->row_length++;
+    layout->last = *entry;
+    return complaint;
+}
+
+static void settle_doubts(const Layout *layout, Scanner *scanner) {
+    for (const Doubt *doubt = layout->doubts; doubt < layout->doubts + COUNT_OF(layout->doubts);
+         doubt++) {
+        bool needless = doubt->has_rival || layout->has_lone_entry || layout->row_length == 1;
+        if (doubt->grouping_line && !doubt->separates && needless && !scanner->has_brackets) {
+            scanner->fault = doubt->complaint;
+            scanner->line = doubt->grouping_line;
+        }
+    }
+}
+
+/* Stops with a fault, or with one entry more than `room`. */
+static void read_entries(Scanner *scanner, Table *table, int64_t room) {
+    Layout layout = {
+        .doubts = {
+            {.mark = GAP_COMMA,
+             .complaint = "a comma seems to group thousands; save the entries without it, or "
+                          "one on each line"},
+            {.mark = GAP_SPACE,
+             .complaint = "a space seems to group thousands; save the entries without it, or "
+                          "one on each line"}}};
+    int64_t count = 0;
+    for (Entry entry; count <= room && scanner_next(scanner, &entry) &&
+                      !(scanner->fault = note_entry(&layout, &entry, scanner));)
+        table->entries[count++] = entry.value;
+    table->count = count;
+    if (scanner->fault && scanner->has_columns && count <= 1)
+        scanner->fault = several_columns;
+    if (!scanner->fault && count == 0)
+        scanner->fault = "the file ends without an integer";
+    if (!scanner->fault)
+        settle_doubts(&layout, scanner);
+}
+
+/* Recordings store the digest, so it must never change. */
+static void summarise(Table *table) {
+    int64_t least = table->entries[0], greatest = least, before = least;
+    double largest_step = 0;
+    uint64_t digest = 0;
+    for (int64_t i = 0; i < table->count; before = table->entries[i++]) {
+        int64_t entry = table->entries[i];
+        least = MIN(least, entry);
+        greatest = MAX(greatest, entry);
+        largest_step = MAX(largest_step, fabs((double)entry - (double)before));
+        digest = (digest ^ (uint64_t)entry) * 0x100000001B3 + 1;
+    }
+    table->least = least;
+    table->greatest = greatest;
+    table->largest_step = largest_step;
+    table->digest = digest;
+}
+
+static bool refuse_count(const Table *table, Place place, Error *error) {
+    return error_at(error, place, "table '%s' has more than the limit of %s entries", table->name,
+                    word_count(MAX_TABLE_ENTRIES).text);
+}
+
+static bool read_file(Table *table, Scanner *scanner, int64_t size, Place place, Error *error) {
+    scanner_skip_heading(scanner);
+    if (size > QUICKLY_READ_BYTES && scanner_least_entries(scanner) > MAX_TABLE_ENTRIES)
+        return refuse_count(table, place, error);
+    int64_t room = MIN(size / 2 + 1, MAX_TABLE_ENTRIES);
+    /* Only the pages that are filled take memory. */
+    if (!(table->entries = malloc((size_t)(room + 1) * sizeof *table->entries)))
+        return error_no_memory(error);
+    read_entries(scanner, table, room);
+    if (table->count > MAX_TABLE_ENTRIES)
+        return refuse_count(table, place, error);
+    if (table->count > room)
+        scanner->fault = "the file grew while it was read";
+    if (scanner->fault)
+        return error_at(error, place, "table '%s', line %" PRId64 " of its file: %s", table->name,
+                        scanner->line, scanner->fault);
+    summarise(table);
     return true;
-}
-
-/* NumPy and pandas save whole numbers as 1.2e+03 or 1200.0. */
-static bool read_real(Reader *reader, const char *digits, int64_t *value) {
-    const char *point = reader->cursor;
-    while (peek(reader) && strchr("0123456789.eE+-", peek(reader)))
-        reader->cursor++;
-    if (point - digits <= 3 && reader->cursor - point == 4 && isdigit((unsigned char)point[1]) &&
-        isdigit((unsigned char)point[2]) && *point == '.')
-        return refuse(reader, "a point may group thousands; save the entries as plain integers");
-    Word text = word_format("%.*s", (int)(reader->cursor - digits), digits);
-    char *end = NULL;
-    double real = strtod(text.text, &end);
-    if (end - text.text != reader->cursor - digits || real != floor(real))
-        return refuse(reader, "an entry is not a whole number");
-    if (real >= 0x1p53)
-        return refuse(reader, "an entry may have been rounded; save the entries as plain integers");
-    *value = (int64_t)real;
-    return true;
-}
-
-/* "1,234" is two entries, unless it is quoted, pads with a zero or stands in a single column. */
-static bool groups_thousands(const Reader *reader, const char *digits) {
-    return reader->table->count > 0 && reader->cursor - digits == 3 && digits[-1] == ',' &&
-           isdigit((unsigned char)digits[-2]) &&
-           (digits[0] == '0' || peek(reader) == '"' || reader->last_row_length == 1);
-}
-
-static bool read_entry(Reader *reader) {
-    bool negative = accept(reader, "-") || accept(reader, "\u2212");
-    if (!negative)
-        accept(reader, "+");
-    const char *digits = reader->cursor;
-    int64_t value = 0;
-    for (; isdigit((unsigned char)peek(reader)); reader->cursor++)
-        if (__builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, peek(reader) - '0', &value))
-            return refuse(reader, "an entry does not fit in signed 64 bits");
-    if (groups_thousands(reader, digits))
-        return refuse(reader, "a comma seems to group thousands; save the entries without it");
-    bool real = peek(reader) == '.' || tolower((unsigned char)peek(reader)) == 'e';
-    if (reader->cursor > digits && real && !read_real(reader, digits, &value))
-        return false;
-    if (reader->cursor == digits || !(at_line_end(reader) || skip_separators(reader)))
-        return refuse(reader, "an entry is not an integer");
-    return append(reader, negative ? -value : value);
-}
-
-/* As in `rows = [4,`: skipping such a line as a heading would lose its entries. */
-static bool opens_a_list(const char *line, const char *end) {
-    bool open = false;
-    for (; line < end; line++) {
-        open = *line == '[' || *line == '{' || (open && *line != ']' && *line != '}');
-        if (open && *line == ',')
-            return true;
-    }
-    return false;
-}
-
-/* Skips the rest of the line, and returns whether it named several columns. */
-static bool skip_line(Reader *reader, const char *line_start) {
-    bool several = *line_start == ','; /* a data frame's unnamed row numbers */
-    for (bool parted = false, quoted = false; !at_line_end(reader); reader->cursor++) {
-        quoted ^= peek(reader) == '"';
-        parted |= !quoted && peek(reader) && strchr(",;\t", peek(reader));
-        several |= parted && isalnum((unsigned char)peek(reader));
-    }
-    return several;
-}
-
-static bool read_line(Reader *reader, bool *several_columns) {
-    const char *start = reader->cursor;
-    skip_separators(reader);
-    if (reader->table->count == 0 && isalpha((unsigned char)peek(reader))) {
-        *several_columns = skip_line(reader, start);
-        return !opens_a_list(start, reader->cursor) ||
-               refuse(reader, "a name stands before the list; keep only the numbers");
-    }
-    int64_t before = reader->table->count;
-    *several_columns |= before == 0 && *start == ',' && !at_line_end(reader); /* pandas: ",0" */
-    while (!at_line_end(reader)) {
-        if (accept(reader, "#") || accept(reader, "//"))
-            skip_line(reader, start);
-        else if (!read_entry(reader))
-            return false;
-    }
-    if (reader->table->count > before)
-        reader->last_row_length = reader->table->count - before;
-    return !*several_columns || reader->last_row_length < 2 ||
-           refuse(reader, "the file has several named columns; keep only the one to read");
-}
-
-static bool read_entries(Reader *reader) {
-    if (accept(reader, "\xFF\xFE") || accept(reader, "\xFE\xFF"))
-        return refuse(reader, "the file is UTF-16; save it as UTF-8");
-    for (bool several_columns = false; reader->cursor < reader->end; reader->line++) {
-        if (!read_line(reader, &several_columns))
-            return false;
-        accept(reader, "\r");
-        accept(reader, "\n");
-    }
-    return reader->table->count > 0 || refuse(reader, "the file ends without an integer");
-}
-
-static bool read_file(Reader *reader, int file) {
-    struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size > MAX_TABLE_BYTES)
-        return error_at(reader->error, reader->place,
-                        "table '%s' must be a plain file of 1 byte to %s", reader->table->name,
-                        word_bytes(MAX_TABLE_BYTES).text);
-    char *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED)
-        return refuse(reader, strerror(errno));
-    reader->cursor = bytes;
-    reader->end = bytes + status.st_size;
-    bool read = read_entries(reader);
-    munmap(bytes, (size_t)status.st_size);
-    return read;
 }
 
 bool table_load(Table *table, const char *path, Place place, Error *error) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a named pipe must not block */
-    if (file < 0)
-        return error_at(error, place, "cannot open %s: %s", path, strerror(errno));
-    bool read =
-        read_file(&(Reader){.table = table, .line = 1, .place = place, .error = error}, file);
-    close(file);
+    int64_t size = 0;
+    if (!file_is_plain(path, &size, error))
+        return error_at(error, place, "%s", error->message);
+    if (size == 0 || size > MAX_TABLE_BYTES)
+        return error_at(
+            error, place, "the file of table '%s' is %s", table->name,
+            size ? word_format("longer than the limit of %s", word_bytes(MAX_TABLE_BYTES).text).text
+                 : "empty");
+    Scanner scanner = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), .line = 1};
+    if (scanner.file < 0)
+        return error_at(error, place, "cannot open %.250s: %s", path, strerror(errno));
+    bool read = read_file(table, &scanner, size, place, error);
+    close(scanner.file);
     return read;
 }

@@ -81,6 +81,9 @@ static void pasted_and_saved_forms_mean_the_same(void **state) {
         "const int i = blockIdx.x * blockDim.x + threadIdx.x;\nload float a[3*i - 1 + 2];",
         "unsigned int i = gx, j = 3u*i; // comment\nload float a[j + 1UL]",
         "size_t i = (size_t)gx * 3 + static_cast<int>(1); /* one\ntwo */ load float a[i]",
+        "const std::size_t i = std::min(size_t(gx), 1'000'000uz);\nload float a[0b11*i + 0x1]",
+        "load float a[(int(gx))*static_cast<std::int64_t>(3) + (unsigned long long)1]",
+        "load\u2002float\u205Fa[3*gx\u2011\u2060(\u20101)\u061C]",
         "auto i = 3*gx +\n    1;\nload float a[i]",
         "int i = 3*gx\n    + 1;\nload float a[i]",
         "int i = (3*gx +\n    1);\nload float a[i]",
@@ -117,6 +120,9 @@ static void errors_point_at_their_cause(void **state) {
         {"load float a[(gx]", "]", "expected ')'"},
         {"load float a[gy][gx]", "[gx", "one index"},
         {"load float a[1.5]", "1.5", "not a C integer"},
+        {"load float a[0b2]", "0b2", "not a C integer"},
+        {"load float a[gx\u00D72]", "\u00D7", "which is not ASCII"},
+        {"load float a[gx\uFFFD]", "\uFFFD", "a control code"},
         {"load float a[99999999999999999999]", "9", "64 bits"},
         {"load float a[gx] cache wb", "wb", "not a cache mode for loads"},
         {"store float a[gx] cache nc", "nc", "not a cache mode for stores"},
@@ -203,6 +209,35 @@ static void one_past_each_limit_is_refused(void **state) {
                     cases[i].message);
 }
 
+static void unrolled_loops_multiply_towards_a_limit(void **state) {
+    (void)state;
+    Pattern *pattern = parsed("param N = 4; grid 1\n"
+                              "for i in 0..64 unroll 64 { for j in 0..64 unroll 64 {\n"
+                              "for k in 0..N unroll 64 { load float a[gx] } } }");
+    Error error;
+    Launch *launch = launch_new(pattern, &(Bindings){0}, &error);
+    expect_success(launch, &error);
+    launch_free(launch);
+    assert_null(launch_new(pattern, &(Bindings){.values = {5}, .given = {true}}, &error));
+    expect_text(error.message, "20,480 memory instructions");
+    assert_int_equal(error.place.line, 3);
+    pattern_free(pattern);
+}
+
+static void a_typo_is_found_before_a_table_is_read(void **state) {
+    (void)state;
+    expect_text(parse_error("table t = \"absent.txt\"\nlaod float a[t[gx]]").message, "'laod'");
+}
+
+static void text_is_cut_between_characters(void **state) {
+    (void)state;
+    for (int room = 0; room <= 5; room++) {
+        int padding = (int)sizeof(Word) - 1 - room;
+        Word word = word_format("%*s\U0001F600\u00E9", padding, "");
+        assert_string_equal(word.text + padding, room < 4 ? "" : "\U0001F600");
+    }
+}
+
 static void a_name_that_opens_nothing_gets_a_hint(void **state) {
     (void)state;
     Error error;
@@ -224,6 +259,9 @@ int main(void) {
         cmocka_unit_test(the_caret_counts_characters_and_follows_a_long_line),
         cmocka_unit_test(a_pattern_needs_an_access),
         cmocka_unit_test(one_past_each_limit_is_refused),
+        cmocka_unit_test(unrolled_loops_multiply_towards_a_limit),
+        cmocka_unit_test(a_typo_is_found_before_a_table_is_read),
+        cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(a_name_that_opens_nothing_gets_a_hint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 /* Index tables, in the forms that people save them in. */
 #include "support.h"
 
+#include "pattern/table_scanner.h"
+
 static const char pattern_text[] = "table t = \"t.csv\"; load float a[t[0]]";
 
 static void saved_forms_give_the_same_entries(void **state) {
@@ -17,6 +19,14 @@ static void saved_forms_give_the_same_entries(void **state) {
         "[5, -3, 1200, 0]",
         "[[   5   -3]\n [1200    0]]",
         "{5, -3,\n 1200, 0};",
+        "const int rows[4] = {5u, -3L, /* one\n 7, two */ 0x4B0, 0ULL};",
+        "tensor([   5,   -3, 1200,    0])",
+        "{\"rows\": [5, -3, 1200, 0]}",
+        "[5,-3;1200,0]",
+        "\u00CDndice\n5\n\u20133\n1200\n0\n\x1A",
+        "sep=;\r\nrow [count]\r\n5;\r\n-3;\r\n1200;\r\n0;\r\n",
+        "```csv\n5,-3\n1200,0\n```\n",
+        "50e-1 -0.3e1 12E2 0e999",
         "5.0\n-3.0\n1200.00\n0.\n",
         "5.000000000000000000e+00\n-3.000000000000000000e+00\n1.2E3\n0.000e+00\n",
     };
@@ -37,7 +47,7 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
     static const struct {
         const char *file, *message;
     } cases[] = {
-        {"", "a plain file of 1 byte"},
+        {"", "is empty"},
         {"index\n", "without an integer"},
         {"1\n2\n2.5\n", "line 3 of its file: an entry is not a whole number"},
         {"1\nx\n", "line 2 of its file: an entry is not an integer"},
@@ -51,7 +61,20 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
         {"998\n1.000\n", "thousands"},
         {"row,column\n0,5\n", "several named columns"},
         {",0\n0,5\n1,7\n", "several named columns"},
-        {"rows = [4,\n5,\n6]", "keep only the numbers"},
+        {"row,name\n0,x\n", "several named columns"},
+        {"1,200\n5\n", "line 1 of its file: a comma seems to group thousands"},
+        {"998\r1 200\r", "line 2 of its file: a space seems to group thousands"},
+        {"5;998;1\u00A0200\r\n", "a space seems to group thousands"},
+        {"5,0;998,0\n", "decimal point"},
+        {"[1] 5 998\n[3] 1200 0\n", "count the rows"},
+        {"5\n#N/A\n7\n", "line 2 of its file: a cell holds an error"},
+        {"nan\n5\n", "missing value"},
+        {"5 /* 6", "comment has no end"},
+        {"1-2", "not an integer"},
+        {"5\n-", "not an integer"},
+        {"(5)", "not an integer"},
+        {"0x8000000000000000", "64 bits"},
+        {"1e-999", "not a whole number"},
         {"\xFF\xFE"
          "1",
          "UTF-16"},
@@ -64,10 +87,67 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
 
 static void rows_of_three_digit_entries_are_not_thousands(void **state) {
     (void)state;
-    scratch_write("t.csv", "1,234,567\n2,345,678\n");
+    static const char *const forms[] = {
+        "1,234,567\n2,345,678\n",  "1 234 567\n2 345 678\n",    "1\n2 345\n6 7 890\n",
+        "001 002 003 004 005 006", "[1,234,567,890,123,\n456]", "100, 200, 300, 400, 500,\n600"};
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        scratch_write("t.csv", forms[i]);
+        Pattern *pattern = parsed(pattern_text);
+        assert_int_equal(pattern->tables[0].count, 6);
+        pattern_free(pattern);
+    }
+}
+
+/* Every kind of entry and gap comes to lie across the edge of what the reader holds. */
+static void a_long_file_of_mixed_forms_is_read_whole(void **state) {
+    (void)state;
+    enum { ENTRIES = 200000 };
+    static const char *const gaps[] = {"\n", "\r\n", ", ", "\t", " \u00A0", " /* 1 */ ", " # 2\n"};
+    static int64_t entries[ENTRIES];
+    FILE *out = scratch_create("t.csv");
+    int lines = 1;
+    for (int i = 0; i < ENTRIES; i++) {
+        int64_t bound = INT64_C(1) << random_between(0, 61);
+        entries[i] = random_between(-bound, bound);
+        if (bound < INT64_C(1) << 53 && random_between(0, 1))
+            fprintf(out, "%.18e", (double)entries[i]);
+        else
+            fprintf(out, "%" PRId64, entries[i]);
+        const char *gap = RANDOM_ITEM(gaps);
+        lines += strchr(gap, '\n') != NULL;
+        fputs(gap, out);
+    }
+    fflush(out);
     Pattern *pattern = parsed(pattern_text);
-    assert_int_equal(pattern->tables[0].count, 6);
+    assert_int_equal(pattern->tables[0].count, ENTRIES);
+    assert_memory_equal(pattern->tables[0].entries, entries, sizeof entries);
     pattern_free(pattern);
+    fputs("x", out);
+    fclose(out);
+    expect_text(parse_error(pattern_text).message, word_format("line %d of its", lines).text);
+}
+
+static int64_t quick_count(const char *head, const char *part, int count) {
+    FILE *out = scratch_create("t.csv");
+    fputs(head, out);
+    for (int i = 0; i < count; i++)
+        fputs(part, out);
+    fclose(out);
+    FILE *in = fopen(scratch_path("t.csv").text, "re");
+    static Scanner scanner;
+    scanner = (Scanner){.file = in ? fileno(in) : NONE, .line = 1};
+    scanner_skip_heading(&scanner);
+    int64_t entries = scanner_least_entries(&scanner);
+    if (in)
+        fclose(in);
+    return entries;
+}
+
+/* It refuses a huge file early, so it must never count too many. */
+static void the_quick_count_leaves_out_headings_and_comments(void **state) {
+    (void)state;
+    assert_int_equal(quick_count("Run 1 of 2\n", "12, 3.0e+00\r\n", 30000), 60000);
+    assert_in_range(quick_count("", "12 # 3 4\n", 30000), 0, 30000);
 }
 
 static void a_table_is_found_beside_its_pattern(void **state) {
@@ -88,6 +168,8 @@ int main(void) {
         cmocka_unit_test(saved_forms_give_the_same_entries),
         cmocka_unit_test(doubtful_files_are_refused_with_the_cause),
         cmocka_unit_test(rows_of_three_digit_entries_are_not_thousands),
+        cmocka_unit_test(a_long_file_of_mixed_forms_is_read_whole),
+        cmocka_unit_test(the_quick_count_leaves_out_headings_and_comments),
         cmocka_unit_test(a_table_is_found_beside_its_pattern),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
