@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { WIDEST_WORD = 16, LARGEST_RECORD = 256, SEARCHED_WARPS = 64, IN_FLIGHT = 4 };
@@ -76,12 +77,23 @@ static bool suits_any_grid(const Launch *launch) {
     return suits;
 }
 
+/* The comments are given up only if they would pass the limit on a pattern's size. */
+static Pattern *rewritten(const Launch *launch, const Transform *transform) {
+    Error ignored;
+    char *bare = transform_text(launch, transform, &ignored);
+    char *whole = bare ? fix_with_comments(bare, launch, &ignored) : NULL;
+    const char *text = whole && strlen(whole) <= MAX_PATTERN_BYTES ? whole : bare;
+    Pattern *pattern = text ? pattern_parse_beside(text, launch->pattern, &ignored) : NULL;
+    free(whole);
+    free(bare);
+    return pattern;
+}
+
 /* A rewrite that does not parse or bind, as when a name clashes, is dropped. */
 static void offer(const Finder *finder, Transform *transform, Word name) {
     Error ignored;
     transform->title = name;
-    char *text = transform_text(finder->launch, transform, &ignored);
-    Pattern *pattern = text ? pattern_parse_beside(text, finder->pattern, &ignored) : NULL;
+    Pattern *pattern = rewritten(finder->launch, transform);
     Setting setting = {.pattern = pattern, .knobs = finder->fixes->settings[0].knobs};
     Launch *launch = pattern ? launch_new(pattern, &(Bindings){0}, &ignored) : NULL;
     if (pattern)
@@ -91,7 +103,6 @@ static void offer(const Finder *finder, Transform *transform, Word name) {
     else
         pattern_free(pattern);
     launch_free(launch);
-    free(text);
 }
 
 static void offer_swap(const Finder *finder) {

@@ -234,6 +234,35 @@ static void knob_fixes_undo_what_costs(void **state) {
     fixes_free(&fixes);
 }
 
+static void a_rewrite_keeps_each_comment_with_its_statement(void **state) {
+    (void)state;
+    Proposal proposal;
+    propose(&proposal, "# From the forum\n"
+                       "title Copy # 1\n"
+                       "note Is it slow?\n"
+                       "param SOA = 1, 0 /* the\nlayout */\n"
+                       "grid 64 // enough\n"
+                       "const int i = gx + 1; // one off\n"
+                       "for k in 0..2 { # twice\n"
+                       "  load float a[8*i] if !SOA # structs\n"
+                       "  // the plain case\n"
+                       "  load float a[i] if SOA # arrays\n"
+                       "}\n"
+                       "# The end");
+    static const char *const parts[] = {
+        "# From the forum\ntitle Copy # 1: align",
+        "\n# note Is it slow?\n/* the\nlayout */\nlet SOA = 1",
+        "\ngrid 64   // enough\n",
+        "\nlet i = gx + 1   // one off\n",
+        "{   # twice\n  # structs\n  // the plain case\n  load float a[",
+        " if SOA   # arrays\n}\n# The end\n",
+    };
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        expect_text(proposal.fixes.patterns[find_fix(&proposal.fixes, "align the")]->text,
+                    parts[i]);
+    drop(&proposal);
+}
+
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
@@ -244,6 +273,7 @@ int main(void) {
         cmocka_unit_test(swapping_keeps_the_params_of_a_transpose),
         cmocka_unit_test(grid_stride_loops_keep_their_grid),
         cmocka_unit_test(more_items_name_the_old_gx_once),
+        cmocka_unit_test(a_rewrite_keeps_each_comment_with_its_statement),
         cmocka_unit_test(knob_fixes_undo_what_costs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
