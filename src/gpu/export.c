@@ -30,7 +30,7 @@ static void write_argument(FILE *out, const Launch *launch, const Layout *layout
                            ParameterKind kind, int index) {
     const Pattern *pattern = launch->pattern;
     if (kind == PARAMETER_BUFFER)
-        fprintf(out, "%s_buffer%s", pattern->buffers[pattern->accesses[index].buffer],
+        fprintf(out, "%s_data%s", pattern->buffers[pattern->accesses[index].buffer],
                 layout->windows > 1 ? " + window" : "");
     else if (kind == PARAMETER_TABLE)
         fprintf(out, "(const %s *)%s_table", cuda_type(table_is_wide(&pattern->tables[index])),
@@ -51,7 +51,7 @@ static void write_main(FILE *out, const Plan *plan, const Layout *layout) {
     const Pattern *pattern = launch->pattern;
     fputs("int main() {\n", out);
     for (int i = 0; i < pattern->buffer_count; i++)
-        fprintf(out, "    char *%s_buffer = new_buffer(%" PRId64 ");\n", pattern->buffers[i],
+        fprintf(out, "    char *%s_data = new_buffer(%" PRId64 ");\n", pattern->buffers[i],
                 layout->sizes[i]);
     for (int i = 0; i < pattern->table_count; i++) {
         const char *name = pattern->tables[i].name;

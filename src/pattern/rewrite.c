@@ -65,9 +65,16 @@ char *setting_pattern_text(const Setting *setting, const Hardware *hardware, Err
     return text_buffer_end(&buffer, error);
 }
 
+/* A folder's name must not end the string, and go on as statements. */
+static bool fits_in_quotes(const char *folder) {
+    char clean[PATH_MAX];
+    text_clean_line(clean, sizeof clean, folder);
+    return strcmp(clean, folder) == 0 && !strchr(folder, '"');
+}
+
 char *text_with_table_paths(char *text, const Pattern *base, Error *error) {
     char folder[PATH_MAX];
-    if (!realpath(base->directory, folder) || strchr(folder, '"'))
+    if (!realpath(base->directory, folder) || !fits_in_quotes(folder))
         return text;
     Pattern *pattern = pattern_parse_beside(text, base, error);
     free(text);

@@ -4,6 +4,7 @@
 #include "coalex/report.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 /* The mapping's lets, last first: "i = ..., row = ...". */
@@ -107,16 +108,23 @@ bool pattern_is_built_in(const Pattern *pattern) {
     return text && strcmp(text, pattern->text) == 0;
 }
 
+/* A command that is cut off would do something else, or leave a quote open. */
+static void drop_if_cut(Phrase *command) {
+    if (strlen(command->text) + MB_LEN_MAX >= sizeof command->text)
+        *command = phrase_format("# the command is too long to show");
+}
+
+/* Quotes and backslashes are escaped outside the quotes, since fish reads them inside. */
 static void append_shell_word(Phrase *command, const char *raw) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-    char word[256];
-    text_clean_line(word, sizeof word, raw);
-    bool quoted = word[strspn(word, plain)] != '\0';
-    phrase_append(command, " %s%s", quoted ? "'" : "", word[0] == '-' && word[1] ? "./" : "");
-    for (const char *c = word; *c; c++)
-        phrase_append(command, *c == '\'' ? "'\\''" : "%c", *c);
-    phrase_append(command, "%s", quoted ? "'" : "");
+    Phrase word;
+    text_clean_line(word.text, sizeof word.text, raw);
+    const char *quote = word.text[strspn(word.text, plain)] ? "'" : "";
+    phrase_append(command, " %s%s", quote, word.text[0] == '-' && word.text[1] ? "./" : "");
+    for (const char *c = word.text; *c; c++)
+        phrase_append(command, *c == '\'' || *c == '\\' ? "'\\%c'" : "%c", *c);
+    phrase_append(command, "%s", quote);
 }
 
 Phrase setting_command(const Setting *setting, const char *subcommand, const char *file) {
@@ -135,6 +143,7 @@ Phrase setting_command(const Setting *setting, const char *subcommand, const cha
             phrase_append(&command, control < KNOB_COUNT ? " --%s %s" : " --set %s=%s",
                           control_name(setting, control), control_text(control, value).text);
     }
+    drop_if_cut(&command);
     return command;
 }
 
@@ -143,6 +152,7 @@ void command_append_replay(Phrase *command, const Recording *recording) {
         phrase_append(command, " --replay");
         append_shell_word(command, recording_name(recording));
     }
+    drop_if_cut(command);
 }
 
 Phrase report_command(const Report *report, const char *subcommand, const char *file) {
@@ -153,5 +163,6 @@ Phrase report_command(const Report *report, const char *subcommand, const char *
         phrase_append(&command, " --arch %s", report->options.generation->arch);
     if (report->counters_state == COUNTERS_READ)
         phrase_append(&command, " --counters");
+    drop_if_cut(&command);
     return command;
 }

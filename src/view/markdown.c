@@ -8,13 +8,22 @@
 
 #define POSTED_FILE "pattern.warp"
 
-static void write_escaped(FILE *out, const char *before, const char *text, const char *after) {
-    if (*text == '\0')
+/* Forums turn https://name and www.name into links, and :name: into a picture. */
+static bool makes_link(const char *text, size_t i) {
+    return (text[i] == ':' && text[i + 1] && text[i + 1] != ' ') ||
+           (text[i] == '.' && i >= 3 && strncasecmp(text + i - 3, "www", 3) == 0);
+}
+
+static void write_escaped(FILE *out, const char *before, const char *raw, const char *after) {
+    if (*raw == '\0')
         return;
+    char text[2 * sizeof(Phrase)];
+    text_clean_line(text, sizeof text, raw);
     fputs(before, out);
     size_t marker = strspn(text, "0123456789"); /* "1." or "-" would start a list */
     for (size_t i = 0; text[i]; i++) {
-        if (strchr("\\`*_[]<>#|~&$@!", text[i]) || (i == marker && strchr(".)+-=", text[i])))
+        if (strchr("\\`*_[]<>#|~&$@!^{}", text[i]) || (i == marker && strchr(".)+-=", text[i])) ||
+            makes_link(text, i))
             fputc('\\', out);
         fputc(text[i], out);
     }
