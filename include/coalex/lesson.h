@@ -10,12 +10,14 @@ typedef struct {
     char title[80];
     char question[STEP_TEXT_BYTES], explanation[STEP_TEXT_BYTES];
     Setting setting, baseline;
+    Place setting_place, baseline_place;
     bool has_setting, has_baseline;
     int view;                         /* among those given to lesson_open; the first by default */
     const GenerationInfo *generation; /* or NULL */
 } Step;
 
 typedef struct {
+    char *text; /* cleaned */
     char title[80];
     int step_count, pattern_count;
     Pattern *patterns[2 * MAX_STEPS];
@@ -26,6 +28,8 @@ typedef struct {
  * ended by NULL. Returns a lesson for lesson_free, or NULL with a quoted error. */
 Lesson *lesson_open(const char *path, const char *const *views, Error *error);
 void lesson_free(Lesson *lesson);
+/* Moves an error of a setting to its place in the lesson, and quotes that. Returns false. */
+bool lesson_blame(const Lesson *lesson, Place place, Error *error);
 
 typedef struct {
     char text[2 * STEP_TEXT_BYTES];

@@ -14,14 +14,17 @@ bool profile_open(const char *name, Profile *profile, Error *error);
 bool profile_parse(const char *text, Profile *profile, Error *error);
 /* The stored profile of this GPU, else the shipped one of its kind, else the H100's scaled by the
  * driver's figures and not `calibrated`. The nominal GPU gets the H100's. A stored file that cannot
- * be used is passed over; profile_stored says why. */
+ * be used is passed over. */
 Profile profile_for(const Hardware *hardware);
+/* Whether profile_for has passed over a stored file, and why. */
+bool profile_passed_over(Error *error);
 /* False if there is none, with an empty message, or if it cannot be used. */
 bool profile_stored(const Hardware *hardware, Profile *profile, Error *error);
 
 /* JSON. The caller frees it. */
 char *profile_text(const Profile *profile, Error *error);
-/* Stores it for profile_for, whole or not at all, and tells where. */
+/* Stores it for profile_for, whole or not at all, and tells where. The one that it replaces
+ * is kept beside it. */
 bool profile_store(const Profile *profile, Phrase *path, Error *error);
 
 /* One microbenchmark for each cost, sized for a GPU. */

@@ -4,7 +4,7 @@
 #include "coalex/gpu.h"
 #include "coalex/setting.h"
 
-enum { RECORDING_FORMAT = 1 };
+enum { RECORDING_FORMAT = 1, MAX_RECORDED_RUNS = 1 << 20 };
 
 typedef struct Recording Recording;
 
@@ -21,5 +21,7 @@ int recording_size(const Recording *recording);
 bool recording_find(const Recording *recording, const Setting *setting, Timing *timing);
 bool recording_add(Recording *recording, const Setting *setting, const Timing *timing,
                    Error *error);
-/* JSON. The caller frees it. */
+/* Takes over every run of `newer`, in place of any of the same setting. */
+bool recording_merge(Recording *recording, const Recording *newer, Error *error);
+/* JSON. The caller frees it. NULL also if it is too large to be opened again. */
 char *recording_text(const Recording *recording, Error *error);

@@ -57,7 +57,7 @@ static bool calibrate(Gpu *gpu, Profile *profile, Error *error) {
     return done;
 }
 
-/* The profile is printed first, so that it is not lost if it cannot be stored. */
+/* The profile is printed too, so that it is not lost if it cannot be stored. */
 bool command_calibrate(Options *options, Error *error) {
     Profile profile;
     Phrase path;
@@ -67,11 +67,12 @@ bool command_calibrate(Options *options, Error *error) {
     char *text = done ? profile_text(&profile, error) : NULL;
     if (!text)
         return false;
+    bool stored = profile_store(&profile, &path, error);
     fputs(text, stdout);
-    fflush(stdout);
     free(text);
-    if (!profile_store(&profile, &path, error))
+    if (!stored)
         return false;
+    text_clean_line(path.text, sizeof path.text, phrase_format("%s", path.text).text);
     fprintf(stderr, "coalex: stored the profile of %s in %s\n", profile.hardware.name, path.text);
     return true;
 }

@@ -27,7 +27,7 @@ static const char *const usual_sweeps[][4] = {
 };
 
 typedef struct {
-    Recording *recording;
+    Recording *recording; /* of what this run measures */
     Gpu *gpu;
     Setting *settings; /* still to be measured */
     int count, room;
@@ -162,8 +162,9 @@ static bool measure(Job *job, Options *options, Error *error) {
 static Recording *open_for_adding(const char *path, const Hardware *hardware, Error *error) {
     if (access(path, F_OK) != 0)
         return recording_new(hardware, error);
+    /* A bare name might be that of a shipped recording. */
     Recording *recording =
-        recording_open(phrase_format("%s%s", *path == '/' ? "" : "./", path).text, error);
+        recording_open(strchr(path, '/') ? path : phrase_format("./%s", path).text, error);
     if (!recording || strcmp(recording_hardware(recording)->name, hardware->name) == 0)
         return recording;
     error_input(error, "%s was recorded on %s, and this GPU is %s; choose another file", path,
@@ -172,11 +173,28 @@ static Recording *open_for_adding(const char *path, const Hardware *hardware, Er
     return NULL;
 }
 
-static bool store(const Job *job, const char *path, Error *error) {
-    char *text = recording_text(job->recording, error);
+/* The file is read anew, since another coalex may have added to it meanwhile. */
+static bool store(const Recording *fresh, const char *path, int *size, Error *error) {
+    Recording *whole = open_for_adding(path, recording_hardware(fresh), error);
+    char *text =
+        whole && recording_merge(whole, fresh, error) ? recording_text(whole, error) : NULL;
     bool saved = text && save_text(path, text, true, &(bool){false}, error);
+    *size = saved ? recording_size(whole) : 0;
+    recording_free(whole);
     free(text);
     return saved;
+}
+
+/* Adds to the error where the measurements went. Returns false. */
+static bool rescue(const Recording *fresh, Error *error) {
+    char *text = recording_text(fresh, &(Error){0});
+    Phrase spare;
+    if (text && save_spare(text, ".json", &spare))
+        error_work(error, "%.250s; the new figures are kept in %s", error->message, spare.text);
+    else if (text && fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+        error_work(error, "%.330s; the new figures are on standard output", error->message);
+    free(text);
+    return false;
 }
 
 bool command_record(Options *options, Error *error) {
@@ -185,15 +203,15 @@ bool command_record(Options *options, Error *error) {
     if (!job.gpu)
         return error_no_memory(error);
     Hardware hardware;
+    int size = 0;
     /* The first store finds a path that cannot be written, before the time is spent. */
-    bool done =
-        gpu_await_hardware(job.gpu, &hardware, error) &&
-        (job.recording = open_for_adding(path, &hardware, error)) && plan(&job, options, error) &&
-        (job.count > 0 || error_input(error, "none of these settings is valid")) &&
-        store(&job, path, error) && measure(&job, options, error) && store(&job, path, error);
+    bool done = gpu_await_hardware(job.gpu, &hardware, error) &&
+                (job.recording = recording_new(&hardware, error)) && plan(&job, options, error) &&
+                (job.count > 0 || error_input(error, "none of these settings is valid")) &&
+                store(job.recording, path, &size, error) && measure(&job, options, error) &&
+                (store(job.recording, path, &size, error) || rescue(job.recording, error));
     if (done)
-        printf("The recording holds %s.\n",
-               word_plural(recording_size(job.recording), "setting").text);
+        printf("The recording holds %s.\n", word_plural(size, "setting").text);
     gpu_stop(job.gpu);
     recording_free(job.recording);
     for (int i = 0; i < job.pattern_count; i++)

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "command_tour.h"
 #include "template.h"
 
 #include "coalex/embedded.h"
@@ -16,7 +17,7 @@ const Command commands[] = {
     {"sweep", "[KNOBS | PATTERN] --vary ...", "one row for each setting", FOR_SWEEP, command_sweep},
     {"fix", "[KNOBS | PATTERN]", "measure and rank the fixes", FOR_FIX, command_fix},
     {"export", "[KNOBS | PATTERN]", "print a standalone .cu", FOR_EXPORT, command_export},
-    {"tour", "[LESSON]", "walk through a lesson in the explorer", FOR_TOUR, command_explore},
+    {"tour", "[LESSON]", "walk through a lesson, or print it to a pipe", FOR_TOUR, command_tour},
     {"record", "FILE [KNOBS | PATTERN | LESSON]", "save measurements, for --replay", FOR_RECORD,
      command_record},
     {"list", "", "list the built-in patterns", FOR_LIST, command_list},
@@ -59,17 +60,36 @@ void write_error(const Options *options, const char *context, const Error *error
             error->caret, "");
 }
 
+static void do_nothing(int signal) {
+    (void)signal;
+}
+
+/* A write then fails with a reason. Unlike SIG_IGN, a handler does not pass on to an editor. */
+static void survive_failed_writes(void) {
+    struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+/* stdio remembers that an earlier write failed, but not why. */
+static bool finish_output(Error *error) {
+    bool flushed = fflush(stdout) == 0;
+    return (flushed && !ferror(stdout)) ||
+           error_work(error, "cannot write the output: %s",
+                      flushed ? "the disk is full or the pipe is closed" : strerror(errno));
+}
+
 static bool run(Options *options, int argc, char **argv, Error *error) {
     if (!options_parse(options, argc, argv, error))
         return false;
+    bool on_screen = options->command->bit & FOR_SCREENS && tui_possible();
     if (options->wants_help)
         write_help(stdout);
     else if (options->wants_version)
         puts("coalex " COALEX_VERSION);
     else if (!options_load_setting(options, error) || !options->command->run(options, error))
         return false;
-    return options->command->bit & FOR_SCREENS || (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_work(error, "cannot write the output: %s", strerror(errno));
+    return on_screen || finish_output(error);
 }
 
 int main(int argc, char **argv) {
@@ -78,8 +98,12 @@ int main(int argc, char **argv) {
         return gpu_process_main(argv[2]);
     if (argc == 4 && strcmp(argv[1], TEMPLATE_ARGUMENT) == 0)
         return template_fill(argv[2], argv[3]) ? EXIT_DONE : EXIT_WORK_FAILED;
-    Error error = {0};
+    survive_failed_writes();
+    Error error = {0}, warning;
     bool done = run(&options, argc, argv, &error);
+    if (profile_passed_over(&warning))
+        write_error(&options, "predicted without your calibration; run 'coalex calibrate' again",
+                    &warning);
     if (!done)
         write_error(&options, NULL, &error);
     pattern_free(options.pattern);

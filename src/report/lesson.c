@@ -2,11 +2,12 @@
 #include "coalex/lesson.h"
 
 #include "coalex/embedded.h"
+#include "coalex/file.h"
 
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     Lesson *lesson;
@@ -24,12 +25,15 @@ static Place place_of(const Reader *reader, const char *within_line) {
     return (Place){reader->line_number, column};
 }
 
-/* For an error that came without a place in the lesson. */
-static bool blame(const Reader *reader, const char *within_line) {
-    Error *error = reader->error;
+bool lesson_blame(const Lesson *lesson, Place place, Error *error) {
     Word where =
         error->place.line ? word_format("line %d of the pattern: ", error->place.line) : (Word){0};
-    return error_at(error, place_of(reader, within_line), "%s%s", where.text, error->message);
+    error_at(error, place, "%s%s", where.text, error->message);
+    return error_quote(error, lesson->text);
+}
+
+static bool blame(const Reader *reader, const char *within_line) {
+    return lesson_blame(reader->lesson, place_of(reader, within_line), reader->error);
 }
 
 static Step *current_step(const Reader *reader) {
@@ -55,19 +59,54 @@ static bool append_prose(const Reader *reader, char *text, const char *more) {
     return append_text(reader, text, STEP_TEXT_BYTES, more);
 }
 
+/* A lesson may name any file, so only one that is named as a pattern is quoted in a message. */
+static Pattern *open_pattern_file(const char *path, Error *error) {
+    if (!file_is_plain(path, NULL, error))
+        return NULL;
+    Pattern *pattern = pattern_open(path, error);
+    const char *ending = strrchr(path, '.');
+    if (!pattern && error->place.line > 0 && !(ending && strcasecmp(ending, ".warp") == 0))
+        error_input(error, "%.250s is not a pattern, at line %d; 'coalex model' on it says why",
+                    path, error->place.line);
+    return pattern;
+}
+
 /* Two steps that name one pattern share it, so that their results compare as params of it. */
 static const Pattern *find_pattern(const Reader *reader, const char *name) {
     Lesson *lesson = reader->lesson;
-    Phrase path = phrase_format("%s/%s", *name == '/' ? "" : reader->directory, name);
-    const char *origin = strpbrk(name, "./") ? path.text : name;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", reader->directory, name);
+    bool is_file = strpbrk(name, "./") != NULL;
+    const char *origin = is_file && *name != '/' ? path : name;
     for (int i = 0; i < lesson->pattern_count; i++)
         if (strcmp(lesson->patterns[i]->origin, origin) == 0)
             return lesson->patterns[i];
-    Pattern *pattern = origin == name ? gallery_open_pattern(name, reader->error)
-                                      : pattern_open(origin, reader->error);
+    Pattern *pattern = is_file ? open_pattern_file(origin, reader->error)
+                               : gallery_open_pattern(name, reader->error);
     if (pattern)
         lesson->patterns[lesson->pattern_count++] = pattern;
     return pattern;
+}
+
+static bool proves_addresses(const Launch *launch) {
+    for (int i = 0; i < launch->pattern->access_count; i++)
+        if (launch_proven_extent(launch, i) == NONE)
+            return false;
+    return true;
+}
+
+/* Most faults are at an edge of the launch, where a count looks first. */
+static bool check_setting(const Setting *setting, Error *error) {
+    Report *report = report_new(setting, &nominal_hardware, false, error);
+    if (!report)
+        return false;
+    int slices = proves_addresses(report->launch) ? 0 : report->launch->pattern->access_count;
+    while (slices-- > 0 && report_count(report))
+        continue;
+    bool valid = !report->faulty;
+    *error = report->error;
+    report_free(report);
+    return valid;
 }
 
 /* setting = [PATTERN] {NAME "=" VALUE} */
@@ -85,10 +124,7 @@ static bool read_setting(const Reader *reader, const char *text, Setting *settin
                           : !setting_assign(setting, item.text, reader->error))
             return blame(reader, word);
     }
-    Report *report = report_new(setting, &nominal_hardware, false, reader->error);
-    bool valid = report != NULL;
-    report_free(report);
-    return valid || blame(reader, text);
+    return check_setting(setting, reader->error) || blame(reader, text);
 }
 
 static bool finish_step(const Reader *reader) {
@@ -116,11 +152,13 @@ static bool read_step(Reader *reader, const char *text) {
 }
 
 static bool read_show(Reader *reader, const char *text) {
+    current_step(reader)->setting_place = place_of(reader, text);
     return read_setting(reader, text, &current_step(reader)->setting,
                         &current_step(reader)->has_setting);
 }
 
 static bool read_against(Reader *reader, const char *text) {
+    current_step(reader)->baseline_place = place_of(reader, text);
     return read_setting(reader, text, &current_step(reader)->baseline,
                         &current_step(reader)->has_baseline);
 }
@@ -186,10 +224,8 @@ static bool read_line(Reader *reader, char *line) {
                     suggestion_phrase(&suggestion).text);
 }
 
-static bool read_lesson(Reader *reader, const char *text) {
-    if (strlen(text) > MAX_PATTERN_BYTES)
-        return error_input(reader->error, "the lesson is longer than the limit of %s",
-                           word_bytes(MAX_PATTERN_BYTES).text);
+static bool read_lesson(Reader *reader) {
+    const char *text = reader->lesson->text;
     char *rest = strdupa(text);
     bool read = true;
     for (char *line = NULL; read && (line = strsep(&rest, "\n")); reader->line_number++)
@@ -204,17 +240,17 @@ Lesson *lesson_open(const char *path, const char *const *views, Error *error) {
     char *raw = path ? pattern_read_text(path, error) : NULL;
     if (path && !raw)
         return NULL;
-    char *text = text_clean(raw ? raw : embedded_text("lessons/tour.lesson"));
     char *path_copy = strdupa(path ? path : ".");
     Lesson *lesson = calloc(1, sizeof *lesson);
+    if (lesson)
+        lesson->text = text_clean(raw ? raw : embedded_text("lessons/tour.lesson"));
     Reader reader = {.lesson = lesson,
                      .directory = dirname(path_copy),
                      .views = views,
                      .line_number = 1,
                      .error = error};
-    bool read = text && lesson ? read_lesson(&reader, text) : error_no_memory(error);
+    bool read = lesson && lesson->text ? read_lesson(&reader) : error_no_memory(error);
     free(raw);
-    free(text);
     if (read)
         return lesson;
     lesson_free(lesson);
@@ -222,7 +258,10 @@ Lesson *lesson_open(const char *path, const char *const *views, Error *error) {
 }
 
 void lesson_free(Lesson *lesson) {
-    for (int i = 0; lesson && i < lesson->pattern_count; i++)
+    if (!lesson)
+        return;
+    for (int i = 0; i < lesson->pattern_count; i++)
         pattern_free(lesson->patterns[i]);
+    free(lesson->text);
     free(lesson);
 }

@@ -2,36 +2,29 @@
 #include "coalex/profile.h"
 
 #include "coalex/embedded.h"
+#include "coalex/file.h"
 #include "coalex/save.h"
 #include "coalex/user_folder.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define SHIPPED_FOLDER "profiles/"
-
-enum { MAX_PROFILE_BYTES = 16 * 1024 };
+#define PREVIOUS_ENDING ".previous"
+#define MAX_PROFILE_BYTES (64 * KIB)
 
 static bool read_file(const char *path, Profile *profile, Error *error) {
-    char text[MAX_PROFILE_BYTES + 1], shown[200];
-    text_clean_line(shown, sizeof shown, path);
-    FILE *file = fopen(path, "r");
-    size_t length = file ? fread(text, 1, sizeof text, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (failure)
-        return error_input(error, "cannot read the profile %s: %s", shown, strerror(failure));
-    if (length > MAX_PROFILE_BYTES)
-        return error_input(error, "%s is too large to be a profile", shown);
-    text[length] = '\0';
-    Error cause = {0};
-    return profile_parse(text, profile, &cause) ||
-           error_input(error, "cannot use the profile %s: %s", shown, cause.message);
+    char *text = file_read_text(path, MAX_PROFILE_BYTES, error);
+    bool read =
+        text && (profile_parse(text, profile, error) ||
+                 error_input(error, "cannot use the profile %.200s: %s", path, error->message));
+    free(text);
+    return read;
 }
 
 bool profile_open(const char *name, Profile *profile, Error *error) {
@@ -40,10 +33,8 @@ bool profile_open(const char *name, Profile *profile, Error *error) {
         return profile_parse(text, profile, error);
     if (strpbrk(name, "./") || access(name, F_OK) == 0)
         return read_file(name, profile, error);
-    char shown[41];
-    text_clean_line(shown, sizeof shown, name);
-    return error_input(error, "gpu cannot be '%s'; valid values are h100, h200 or a profile's file",
-                       shown);
+    return error_input(
+        error, "gpu cannot be '%.40s'; valid values are h100, h200 or a profile's file", name);
 }
 
 /* "$XDG_DATA_HOME/coalex/profiles/nvidia-h200.json". */
@@ -55,7 +46,7 @@ static bool stored_path(const Hardware *gpu, Phrase *path, Error *error) {
     for (const unsigned char *letter = (const unsigned char *)gpu->name; *letter; letter++)
         phrase_append(path, "%c", *letter < 128 && isalnum(*letter) ? tolower(*letter) : '-');
     phrase_append(path, ".json");
-    return strlen(path->text) + 1 < sizeof path->text ||
+    return strlen(path->text) + sizeof PREVIOUS_ENDING < sizeof path->text ||
            error_work(error, "the path of the folder for profiles is too long");
 }
 
@@ -70,37 +61,79 @@ bool profile_stored(const Hardware *hardware, Profile *profile, Error *error) {
     if (!*hardware->name || !stored_path(hardware, &path, &(Error){0}) ||
         access(path.text, F_OK) != 0)
         return false;
-    return read_file(path.text, profile, error) &&
+    return file_is_plain(path.text, NULL, error) && read_file(path.text, profile, error) &&
            (describes(profile, hardware) ||
-            error_input(error, "the profile %s is of another GPU; calibrate again", path.text));
+            error_input(error, "the profile %.200s is of another GPU", path.text));
 }
 
-Profile profile_scaled(const Hardware *hardware) {
+static Profile scaled_from(const Profile *h100, const Hardware *hardware) {
     static const CostId of_dram[] = {COST_DRAM_READ,       COST_DRAM_WRITE,
                                      COST_DRAM_READ_LINE,  COST_DRAM_READ_CHUNK,
                                      COST_DRAM_WRITE_LINE, COST_DRAM_WRITE_CHUNK};
-    Profile h100 = {0};
-    profile_open("h100", &h100, &(Error){0});
     Profile profile = {.hardware = *hardware};
-    memcpy(profile.costs, h100.costs, sizeof profile.costs);
+    memcpy(profile.costs, h100->costs, sizeof profile.costs);
     for (int i = 0; i < COUNT_OF(of_dram) && hardware->peak_gbps > 0; i++)
-        profile.costs[of_dram[i]] *= h100.hardware.peak_gbps / hardware->peak_gbps;
+        profile.costs[of_dram[i]] *= h100->hardware.peak_gbps / hardware->peak_gbps;
     if (hardware->l2_bytes > 0)
-        profile.costs[COST_L2_BYTES] *= (double)hardware->l2_bytes / (double)h100.hardware.l2_bytes;
+        profile.costs[COST_L2_BYTES] *=
+            (double)hardware->l2_bytes / (double)h100->hardware.l2_bytes;
     return profile;
 }
 
-Profile profile_for(const Hardware *hardware) {
-    Profile profile = {0};
+Profile profile_scaled(const Hardware *hardware) {
+    Profile h100 = {0};
+    profile_open("h100", &h100, &(Error){0});
+    return scaled_from(&h100, hardware);
+}
+
+/* Every report asks, so the answer is kept for as long as the GPU and its stored file stay. */
+static struct {
+    pthread_mutex_t lock;
+    Phrase question;
+    Profile profile; /* the GPU's own, or else the H100's */
+    Error passed_over;
+} last = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static Phrase question_about(const Hardware *gpu) {
+    Phrase path;
+    struct stat file = {0};
+    if (*gpu->name && stored_path(gpu, &path, &(Error){0}))
+        stat(path.text, &file);
+    return phrase_format("%s %d %ju %jd %jd.%ld", gpu->name, gpu->multiprocessors,
+                         (uintmax_t)file.st_ino, (intmax_t)file.st_size,
+                         (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+static void find_nearest(const Hardware *gpu, Profile *profile, Error *passed_over) {
     Error error;
-    if (*hardware->name ? profile_stored(hardware, &profile, &error)
-                        : profile_open("h100", &profile, &error))
-        return profile;
-    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+    if (profile_stored(gpu, profile, &error))
+        return;
+    if (*error.message)
+        *passed_over = error;
+    for (const EmbeddedFile *file = embedded_files; *gpu->name && file->path; file++)
         if (strncmp(file->path, SHIPPED_FOLDER, strlen(SHIPPED_FOLDER)) == 0 &&
-            profile_parse(file->text, &profile, &error) && describes(&profile, hardware))
-            return profile;
-    return profile_scaled(hardware);
+            profile_parse(file->text, profile, &error) && describes(profile, gpu))
+            return;
+    profile_open("h100", profile, &error);
+}
+
+Profile profile_for(const Hardware *hardware) {
+    Phrase question = question_about(hardware);
+    pthread_mutex_lock(&last.lock);
+    if (strcmp(question.text, last.question.text) != 0)
+        find_nearest(hardware, &last.profile, &last.passed_over);
+    last.question = question;
+    Profile nearest = last.profile;
+    pthread_mutex_unlock(&last.lock);
+    return !*hardware->name || describes(&nearest, hardware) ? nearest
+                                                             : scaled_from(&nearest, hardware);
+}
+
+bool profile_passed_over(Error *error) {
+    pthread_mutex_lock(&last.lock);
+    *error = last.passed_over;
+    pthread_mutex_unlock(&last.lock);
+    return *error->message != '\0';
 }
 
 static bool make_folders(Phrase path, Error *error) {
@@ -113,10 +146,21 @@ static bool make_folders(Phrase path, Error *error) {
     return true;
 }
 
+/* It may be of a newer coalex, or from a day when the GPU was idle. */
+static bool keep_previous(const char *path, Error *error) {
+    char *text = file_is_plain(path, NULL, &(Error){0})
+                     ? file_read_text(path, MAX_PROFILE_BYTES, &(Error){0})
+                     : NULL;
+    bool kept = !text || save_text(phrase_format("%s" PREVIOUS_ENDING, path).text, text, true,
+                                   &(bool){false}, error);
+    free(text);
+    return kept;
+}
+
 bool profile_store(const Profile *profile, Phrase *path, Error *error) {
     char *text = profile_text(profile, error);
     bool stored = text && stored_path(&profile->hardware, path, error) &&
-                  make_folders(*path, error) &&
+                  make_folders(*path, error) && keep_previous(path->text, error) &&
                   save_text(path->text, text, true, &(bool){false}, error);
     free(text);
     return stored;

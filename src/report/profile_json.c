@@ -1,8 +1,6 @@
 /* A profile as JSON. */
 #include "coalex/profile.h"
-#include "json.h"
-
-#include <math.h>
+#include "json_file.h"
 
 const char *const cost_names[COST_COUNT] = {
     [COST_KERNEL] = "kernel",
@@ -29,15 +27,6 @@ const char *const cost_names[COST_COUNT] = {
 };
 
 static bool read_profile(const json_t *root, Profile *profile, Error *error) {
-    json_int_t format = json_integer_value(json_object_get(root, "format"));
-    if (format > PROFILE_FORMAT)
-        return error_input(
-            error,
-            "it has format %lld, and this coalex reads format %d; update coalex or calibrate again",
-            (long long)format, PROFILE_FORMAT);
-    if (format != PROFILE_FORMAT || !json_object_get(root, "costs"))
-        return error_input(error, "it is not a profile, which has \"format\": %d and \"costs\"",
-                           PROFILE_FORMAT);
     *profile = (Profile){.calibrated = json_object_get(root, "measured_us") != NULL};
     for (CostId cost = 0; cost < COST_COUNT; cost++)
         if (!json_read_number(root, "costs", cost_names[cost], 1e-6, 1e12, &profile->costs[cost],
@@ -49,14 +38,9 @@ static bool read_profile(const json_t *root, Profile *profile, Error *error) {
 }
 
 bool profile_parse(const char *text, Profile *profile, Error *error) {
-    json_error_t failure;
-    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &failure);
-    if (!root) {
-        char reason[sizeof failure.text];
-        text_clean_line(reason, sizeof reason, failure.text);
-        return error_input(error, "it is cut short or not JSON: line %d: %s", failure.line, reason);
-    }
-    bool read = read_profile(root, profile, error);
+    json_t *root = json_parse_stored(text, (JsonKind){"profile", "costs", PROFILE_FORMAT},
+                                     JSON_REJECT_DUPLICATES, error);
+    bool read = root && read_profile(root, profile, error);
     json_decref(root);
     return read;
 }

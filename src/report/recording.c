@@ -1,48 +1,56 @@
 #include "coalex/recording.h"
 
 #include "coalex/embedded.h"
-#include "json.h"
+#include "coalex/file.h"
+#include "json_file.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_RECORDING_BYTES (64 * MIB)
 
 struct Recording {
     Hardware hardware;
-    char name[256];
+    Phrase name;
     json_t *runs; /* by setting: [time_us, useful_bytes, noise, launches] */
 };
 
+/* Room for every param at its longest. */
+typedef struct {
+    char text[2 * sizeof(Phrase)];
+} Key;
+
 /* Part of the format: a pattern's digest, then each knob that is not at its default and each param.
  */
-static Phrase key_of(const Setting *setting) {
-    Phrase key = setting->pattern ? phrase_format("%016" PRIx64, pattern_digest(setting->pattern))
-                                  : phrase_format("knobs");
+static Key key_of(const Setting *setting) {
+    Key key = {"knobs"};
+    if (setting->pattern)
+        snprintf(key.text, sizeof key.text, "%016" PRIx64, pattern_digest(setting->pattern));
     Controls controls = setting_controls(setting);
     for (int i = 0; i < controls.count; i++) {
         int control = controls.ids[i];
         int64_t value = control_value(setting, control);
+        size_t used = strlen(key.text);
         if (control >= KNOB_COUNT)
-            phrase_append(&key, " %" PRId64, value);
+            snprintf(key.text + used, sizeof key.text - used, " %" PRId64, value);
         else if (value != knob_table[control].initial)
-            phrase_append(&key, " %s=%s", knob_table[control].name,
-                          control_text(control, value).text);
+            snprintf(key.text + used, sizeof key.text - used, " %s=%s", knob_table[control].name,
+                     control_text(control, value).text);
     }
     return key;
 }
 
 static bool read_run(json_t *run, Timing *timing) {
     *timing = (Timing){.settled = true, .recorded = true};
-    if (json_unpack(run, "[FFFi!]", &timing->time_us, &timing->useful_bytes, &timing->noise,
-                    &timing->launches) != 0)
+    double launches = 0;
+    if (json_unpack(run, "[FFFF!]", &timing->time_us, &timing->useful_bytes, &timing->noise,
+                    &launches) != 0 ||
+        launches < 1 || launches > INT32_MAX)
         return false;
+    timing->launches = (int)launches;
     return timing->time_us > 1e-3 && timing->time_us < 1e12 && timing->useful_bytes >= 1 &&
-           timing->useful_bytes < 1e18 && timing->noise >= 0 && timing->noise < 100 &&
-           timing->launches > 0;
+           timing->useful_bytes < 1e18 && timing->noise >= 0 && timing->noise < 100;
 }
 
 Recording *recording_new(const Hardware *hardware, Error *error) {
@@ -63,15 +71,7 @@ void recording_free(Recording *recording) {
 }
 
 static bool read_recording(json_t *root, Recording *recording, Error *error) {
-    json_int_t format = json_integer_value(json_object_get(root, "format"));
     json_t *runs = json_object_get(root, "runs");
-    if (format > RECORDING_FORMAT)
-        return error_input(error,
-                           "it has format %lld, and this coalex reads format %d; update coalex",
-                           (long long)format, RECORDING_FORMAT);
-    if (format != RECORDING_FORMAT || !json_is_object(runs))
-        return error_input(error, "it is not a recording, which has \"format\": %d and \"runs\"",
-                           RECORDING_FORMAT);
     int number = 1;
     for (void *run = json_object_iter(runs); run; run = json_object_iter_next(runs, run), number++)
         if (!read_run(json_object_iter_value(run), &(Timing){0}))
@@ -82,39 +82,34 @@ static bool read_recording(json_t *root, Recording *recording, Error *error) {
     return json_read_hardware(root, &recording->hardware, error);
 }
 
-static json_t *load(const char *name, Error *error) {
-    const char *shipped = embedded_text(phrase_format("recordings/%s.json", name).text);
-    struct stat status;
-    json_error_t failure;
-    if (!shipped && stat(name, &status) != 0) {
-        error_input(error, "%s; valid values are h100 or a file from coalex record",
-                    strerror(errno));
-        return NULL;
-    }
-    if (!shipped && (!S_ISREG(status.st_mode) || status.st_size > MAX_RECORDING_BYTES)) {
-        error_input(error, "it must be a plain file of at most %s",
-                    word_bytes(MAX_RECORDING_BYTES).text);
-        return NULL;
-    }
-    json_t *root = shipped ? json_loads(shipped, 0, &failure) : json_load_file(name, 0, &failure);
-    if (!root)
-        error_input(error, "it is unreadable, cut short or not JSON, at line %d", failure.line);
-    return root;
-}
-
-Recording *recording_open(const char *name, Error *error) {
-    json_t *root = load(name, error);
+static Recording *parse(const char *text, const char *name, Error *error) {
+    json_t *root =
+        json_parse_stored(text, (JsonKind){"recording", "runs", RECORDING_FORMAT}, 0, error);
     Recording *recording = root ? recording_new(&(Hardware){0}, error) : NULL;
     bool read = recording && read_recording(root, recording, error);
     json_decref(root);
     if (read) {
-        text_clean_line(recording->name, sizeof recording->name, name);
+        text_clean_line(recording->name.text, sizeof recording->name.text, name);
         return recording;
     }
     recording_free(recording);
     if (error->bad_input)
-        error_input(error, "cannot use the recording %s: %s", name, error->message);
+        error_input(error, "cannot use the recording %.200s: %s", name, error->message);
     return NULL;
+}
+
+Recording *recording_open(const char *name, Error *error) {
+    const char *shipped = embedded_text(phrase_format("recordings/%s.json", name).text);
+    if (shipped)
+        return parse(shipped, name, error);
+    if (!file_is_plain(name, NULL, error)) {
+        error_input(error, "%s; a recording is h100 or a file from coalex record", error->message);
+        return NULL;
+    }
+    char *text = file_read_text(name, MAX_RECORDING_BYTES, error);
+    Recording *recording = text ? parse(text, name, error) : NULL;
+    free(text);
+    return recording;
 }
 
 const Hardware *recording_hardware(const Recording *recording) {
@@ -122,7 +117,7 @@ const Hardware *recording_hardware(const Recording *recording) {
 }
 
 const char *recording_name(const Recording *recording) {
-    return recording->name;
+    return recording->name.text;
 }
 
 int recording_size(const Recording *recording) {
@@ -143,6 +138,10 @@ bool recording_add(Recording *recording, const Setting *setting, const Timing *t
                             round(1e4 * timing->noise) / 1e4, timing->launches);
     return json_object_set_new(recording->runs, key_of(setting).text, run) == 0 ||
            error_no_memory(error);
+}
+
+bool recording_merge(Recording *recording, const Recording *newer, Error *error) {
+    return json_object_update(recording->runs, newer->runs) == 0 || error_no_memory(error);
 }
 
 /* A run a line, so that two recordings can be compared with diff. */
@@ -168,7 +167,11 @@ char *recording_text(const Recording *recording, Error *error) {
         return NULL;
     bool written = write_recording(buffer.out, recording, error);
     char *text = text_buffer_end(&buffer, error);
-    if (written)
+    bool fits =
+        buffer.length <= MAX_RECORDING_BYTES && recording_size(recording) <= MAX_RECORDED_RUNS;
+    if (written && (fits || error_input(error, "a recording holds at most %s runs in %s",
+                                        word_count(MAX_RECORDED_RUNS).text,
+                                        word_bytes(MAX_RECORDING_BYTES).text)))
         return text;
     free(text);
     return NULL;

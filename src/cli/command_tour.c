@@ -1,0 +1,63 @@
+/* A lesson as plain text, with every setting counted and every blank filled. It uses no GPU. */
+#include "command_tour.h"
+
+enum { PAGE_WIDTH = 80, INDENT = 3 };
+
+static Report *finished_report(const Options *options, const Step *step, bool of_baseline,
+                               Error *error) {
+    Report *report = report_new(of_baseline ? &step->baseline : &step->setting, &options->hardware,
+                                false, error);
+    if (report) {
+        report->options = options->report;
+        report->options.generation = step->generation;
+        report_measure(report, NULL);
+    }
+    if (report && report_count_all(report, error))
+        return report;
+    report_free(report);
+    lesson_blame(options->lesson, of_baseline ? step->baseline_place : step->setting_place, error);
+    return NULL;
+}
+
+static void print_paragraph(const char *text, bool ascii) {
+    int rows = canvas_wrap((Canvas){.width = PAGE_WIDTH - INDENT}, ROLE_TEXT, text);
+    Canvas page = canvas_new(PAGE_WIDTH, rows);
+    canvas_wrap(canvas_part(page, INDENT, 0, PAGE_WIDTH - INDENT, rows), ROLE_TEXT, text);
+    canvas_write_text(stdout, page, ascii);
+    canvas_free(page);
+}
+
+static bool print_step(const Options *options, int index, Error *error) {
+    const Step *step = &options->lesson->steps[index];
+    Report *report = finished_report(options, step, false, error);
+    Report *baseline =
+        report && step->has_baseline ? finished_report(options, step, true, error) : NULL;
+    bool valid = report && (baseline || !step->has_baseline);
+    if (valid) {
+        printf("\n%d. %s\n", index + 1, step->title);
+        print_paragraph(lesson_fill(step->question, report, baseline).text, options->ascii);
+        printf("%*s$ %s\n", INDENT, "",
+               report_command(report, report->state == MEASURE_TIMED ? "run" : "model", NULL).text);
+        print_paragraph(lesson_fill(step->explanation, report, baseline).text, options->ascii);
+    }
+    report_free(baseline);
+    report_free(report);
+    return valid;
+}
+
+bool command_tour(Options *options, Error *error) {
+    if (tui_possible())
+        return command_explore(options, error);
+    if (!options->recording &&
+        !(options->recording = fallback_recording(&options->report, &options->hardware)))
+        return error_no_memory(error);
+    options->report.recording = options->recording;
+    options->hardware = *recording_hardware(options->recording);
+    const Lesson *lesson = options->lesson;
+    printf("%s%sFigures were recorded on %s, unless they say that they are predicted.\n",
+           lesson->title, *lesson->title ? "\n" : "", hardware_short_name(&options->hardware).text);
+    for (int i = 0; i < lesson->step_count; i++)
+        if (!print_step(options, i, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Checking a lesson without a terminal. */
+#include "support.h"
+
+static void on_a_pipe_the_tour_is_printed_with_its_figures(void **state) {
+    const char *page = run(*state, WORDS("tour"), NULL, 0);
+    assert_contains(page, "Figures were recorded on H100");
+    assert_contains(page, "$ coalex run --stride 2 --replay h100\n");
+    assert_contains(page, "\n15. ");
+    assert_lacks(page, "{");
+    assert_lacks(page, "...");
+}
+
+static void a_setting_that_is_not_recorded_is_marked_as_predicted(void **state) {
+    put_file(*state, "a.lesson", "step Odd\nshow stride=999\nsay It gives {gbps}.");
+    assert_contains(run(*state, WORDS("tour", "a.lesson"), NULL, 0),
+                    "$ coalex model --stride 999\n   It gives a predicted ");
+}
+
+static void a_fault_in_the_last_thread_is_found_before_the_first_step(void **state) {
+    put_file(*state, "a.warp", "grid 4096\nload float a[1048574 - gx]");
+    put_file(*state, "a.lesson", "step A\nshow\nsay x\nstep B\nshow a.warp\nsay x");
+    expect_refusal(*state, WORDS("tour", "a.lesson"), 2,
+                   WORDS("a.lesson:5:6: line 2 of the pattern", "negative"));
+}
+
+static void a_fault_that_only_a_count_finds_names_its_line(void **state) {
+    put_file(*state, "a.warp", "grid 8192\nload float a[gx + 1/(gx - 777777)*0]");
+    put_file(*state, "a.lesson", "step A\nshow\nagainst a.warp\nsay x");
+    run(*state, WORDS("tour", "a.lesson"), NULL, 2);
+    assert_contains(((Session *)*state)->child.err.text, "a.lesson:3:9: line 2 of the pattern");
+    assert_contains(((Session *)*state)->child.err.text, "\n  against a.warp\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SESSION_TEST(on_a_pipe_the_tour_is_printed_with_its_figures),
+        SESSION_TEST(a_setting_that_is_not_recorded_is_marked_as_predicted),
+        SESSION_TEST(a_fault_in_the_last_thread_is_found_before_the_first_step),
+        SESSION_TEST(a_fault_that_only_a_count_finds_names_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
