@@ -1,6 +1,7 @@
 #include "shape.h"
 
 #include "blocks.h"
+#include "coalex/marks.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -131,17 +132,11 @@ static bool find_active_box(Shape *shape) {
     return true;
 }
 
-/* Marks all that the marked nodes are computed from. A loop's bounds do not scatter its turns. */
-static void mark_operands(const Pattern *pattern, bool *marked) {
-    for (int node = pattern->node_count - 1; node >= 0; node--)
-        for (int i = 0; marked[node] && i < pattern->nodes[node].operand_count; i++)
-            marked[pattern->nodes[node].operands[i]] |= pattern->nodes[node].kind != NODE_LOOP;
-}
-
+/* A loop's bounds do not scatter its turns. */
 static bool is_scattered(const Pattern *pattern, int index) {
     bool needed[MAX_NODES] = {0}, scattered = false;
     needed[index] = true;
-    mark_operands(pattern, needed);
+    mark_operands(pattern, NODE_LOOP, needed);
     for (int node = 0; node <= index; node++)
         scattered |= needed[node] && (pattern->nodes[node].kind == NODE_RAND ||
                                       pattern->nodes[node].kind == NODE_TABLE);
@@ -218,7 +213,7 @@ static void add_operations(Shape *shape, const Access *access, int node) {
     const Pattern *pattern = shape->launch->pattern;
     bool needed[MAX_NODES] = {0};
     needed[node] = true;
-    mark_operands(pattern, needed);
+    mark_operands(pattern, NODE_LOOP, needed);
     for (int level = 0; level < access->depth; level++)
         if (needed[pattern->statements[access->loops[level]].node])
             count *= shape->turns[access->loops[level]];
@@ -235,9 +230,8 @@ static void list_streams(Shape *shape) {
     bool needed[MAX_NODES] = {0}, listed[MAX_NODES] = {0};
     for (int i = 0, tables = 0; i < pattern->access_count; i++) {
         needed[pattern->accesses[i].index] = true;
-        if (pattern->accesses[i].predicate != NONE)
-            needed[pattern->accesses[i].predicate] = true;
-        mark_operands(pattern, needed);
+        mark_node(needed, pattern->accesses[i].predicate);
+        mark_operands(pattern, NODE_LOOP, needed);
         for (int node = 0; node < pattern->node_count; node++) {
             if (!needed[node] || listed[node])
                 continue;

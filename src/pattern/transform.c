@@ -1,5 +1,7 @@
 #include "transform.h"
 
+#include "coalex/marks.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -29,133 +31,6 @@ bool loop_strides_grid(const Launch *launch, int loop) {
     launch_slopes(launch, NODE_BLOCK_IDX, 0, slopes);
     return launch_is_fixed(launch, bounds[2]) && slopes[bounds[0]] != 0 &&
            slopes[bounds[0]] * (double)launch->grid[0] == (double)launch->ranges[bounds[2]].least;
-}
-
-static void mark(bool *marks, int node) {
-    if (node != NONE)
-        marks[node] = true;
-}
-
-/* Spreads the marks to all that the marked nodes are made of, down to the params. */
-static void mark_operands(const Pattern *pattern, bool *marks) {
-    for (int i = pattern->node_count - 1; i >= 0; i--) {
-        const Node *node = &pattern->nodes[i];
-        for (int j = 0; marks[i] && node->kind != NODE_PARAM && j < node->operand_count; j++)
-            marks[node->operands[j]] = true;
-    }
-}
-
-/* Only swapping, unrolling and merging blocks hold whatever the addresses are. */
-static bool assumes_addresses(const Pattern *pattern, const Transform *transform) {
-    bool assumes = transform->lanes_merged || transform->turns_merged;
-    for (const Relayout *move = transform->buffers;
-         move < transform->buffers + pattern->buffer_count; move++)
-        assumes |= move->shift || move->pitch || move->record;
-    return assumes;
-}
-
-/* Sizes and unroll counts are written as numbers; idle accesses and steps of 1 are left out. */
-static void assume_statements(const Launch *launch, bool *assumed) {
-    const Pattern *pattern = launch->pattern;
-    for (int i = 0; i < pattern->access_count; i++) {
-        const Access *access = &pattern->accesses[i];
-        bool idle = !access_is_live(launch, i);
-        mark(assumed, access->size);
-        mark(assumed, access->align);
-        mark(assumed, idle ? access->predicate : NONE);
-        for (int level = 0; level < access->depth; level++) {
-            const Statement *loop = &pattern->statements[access->loops[level]];
-            int step = pattern->nodes[loop->node].operands[2];
-            mark(assumed, loop->unroll);
-            mark(assumed, idle ? loop->node : NONE);
-            if (launch_is_fixed(launch, step) && launch->ranges[step].least == 1)
-                mark(assumed, step);
-        }
-    }
-}
-
-/* A grid that is divided must divide evenly, and an axis of 1 is left out. */
-static void assume_shapes(const Launch *launch, const Transform *transform, bool *assumed) {
-    const Pattern *pattern = launch->pattern;
-    bool whole_grid = transform->keeps_block && launch->block[0] != launch->block[1];
-    for (int i = 0; i < pattern->node_count; i++) {
-        NodeKind kind = pattern->nodes[i].kind;
-        whole_grid |= kind == NODE_GRID_DIM && transform->keeps_block;
-        whole_grid |= assumed[i] && (kind == NODE_GRID_DIM || kind == NODE_BLOCK_IDX);
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        mark(assumed, pattern->block[axis]);
-        if (whole_grid || (axis == 0 ? transform->blocks_merged > 0 : launch->grid[axis] == 1))
-            mark(assumed, pattern->grid[axis]);
-    }
-}
-
-static void find_assumed(const Launch *launch, const Transform *transform, bool *assumed) {
-    const Pattern *pattern = launch->pattern;
-    for (int i = 0; i < pattern->param_count; i++)
-        assumed[pattern->params[i].node] = assumes_addresses(pattern, transform);
-    assume_statements(launch, assumed);
-    mark_operands(pattern, assumed);
-    assume_shapes(launch, transform, assumed);
-    mark_operands(pattern, assumed);
-}
-
-/* What the old kernel's coordinate is in the new one, or nothing if it stays. */
-static Phrase swapped_coordinate(const Launch *launch, const Transform *transform, NodeKind kind,
-                                 int axis) {
-    const char *global = axis == 0 ? "gy" : "gx";
-    if (!transform->keeps_block)
-        return phrase_format("%s", coordinate_name(kind, 1 - axis));
-    if (kind == NODE_GRID_DIM)
-        return phrase_format("%" PRId64, launch->grid[axis]);
-    if (kind == NODE_BLOCK_DIM)
-        return (Phrase){0};
-    return phrase_format("(%s%c%" PRId64 ")", global, kind == NODE_THREAD_IDX ? '%' : '/',
-                         launch->block[axis]);
-}
-
-static Phrase new_coordinate(const Launch *launch, const Transform *transform, NodeKind kind,
-                             int axis) {
-    int merged = MAX(transform->blocks_merged, transform->lanes_merged);
-    if (transform->swaps && axis < 2)
-        return swapped_coordinate(launch, transform, kind, axis);
-    if (merged == 0 || axis > 0 || kind == NODE_BLOCK_DIM)
-        return (Phrase){0};
-    if (kind == NODE_GRID_DIM)
-        return transform->keeps_grid ? (Phrase){0} : phrase_format("(gridDim.x*%d)", merged);
-    if (transform->lanes_merged)
-        return phrase_format("(gx*%d%cblockDim.x)", merged, kind == NODE_THREAD_IDX ? '%' : '/');
-    return kind == NODE_BLOCK_IDX ? phrase_format("(blockIdx.x*%d + part)", merged) : (Phrase){0};
-}
-
-/* gx and gy have shorter new forms than their definitions would give. */
-static Phrase new_global(const Transform *transform, const char *name) {
-    bool is_x = strcmp(name, "gx") == 0, is_y = strcmp(name, "gy") == 0;
-    if (transform->swaps && (is_x || is_y))
-        return phrase_format(is_x ? "gy" : "gx");
-    if (is_x && transform->lanes_merged)
-        return phrase_format("(gx*%d)", transform->lanes_merged);
-    if (is_x && transform->blocks_merged)
-        return phrase_format("part_gx");
-    return (Phrase){0};
-}
-
-static void print_transformed(const Printer *printer, int index, int precedence) {
-    const Transform *transform = printer->dialect;
-    const Pattern *pattern = printer->launch->pattern;
-    const Node *node = &pattern->nodes[index];
-    bool predefined = node->kind == NODE_LET && pattern->statements[node->value].predefined;
-    Phrase text = predefined ? new_global(transform, node_name(pattern, index)) : (Phrase){0};
-    if (node->kind >= NODE_THREAD_IDX && node->kind <= NODE_GRID_DIM)
-        text = new_coordinate(printer->launch, transform, node->kind, (int)node->value);
-    bool moves = transform->swaps || transform->lanes_merged ||
-                 (transform->blocks_merged && node->uses & USES_BLOCK);
-    if (*text.text)
-        fputs(text.text, printer->out);
-    else if (predefined && moves && node->uses & USES_POSITION)
-        print_transformed(printer, node->operands[0], precedence);
-    else
-        print_plain(printer, index, precedence);
 }
 
 static void write_node(const Writer *writer, const char *before, int node, int precedence) {
@@ -373,14 +248,14 @@ static void write_parts(const Writer *writer, int parts) {
     for (const Statement *statement = pattern->statements;
          statement < pattern->statements + pattern->statement_count; statement++)
         if (!statement->predefined)
-            mark(used, statement->node);
+            mark_node(used, statement->node);
         else if (strcmp(statement->name, "gx") == 0)
             gx = statement->node;
     for (int i = 0; i < pattern->access_count; i++) {
-        mark(used, pattern->accesses[i].index);
-        mark(used, pattern->accesses[i].predicate);
+        mark_node(used, pattern->accesses[i].index);
+        mark_node(used, pattern->accesses[i].predicate);
     }
-    mark_operands(pattern, used);
+    mark_operands(pattern, NODE_PARAM, used);
     fprintf(writer->out, "for part in 0..%d unroll %d {\n", parts, parts);
     if (gx != NONE && used[gx]) {
         write_node(writer, "  let part_gx = ", pattern->nodes[gx].operands[0], 0);
@@ -393,12 +268,12 @@ char *transform_text(const Launch *launch, const Transform *transform, Error *er
     if (!text_buffer_begin(&buffer, error))
         return NULL;
     const Pattern *pattern = launch->pattern;
-    Writer writer = {{launch, buffer.out, print_transformed, NULL, transform},
+    Writer writer = {{launch, buffer.out, transform_print, NULL, transform},
                      pattern,
                      transform,
                      buffer.out,
                      {0}};
-    find_assumed(launch, transform, writer.assumed);
+    transform_find_assumed(launch, transform, writer.assumed);
     char title[80];
     text_clean_line(title, sizeof title, pattern->title);
     fprintf(buffer.out, "title %s%s%s\n", title, *title ? ": " : "", transform->title.text);

@@ -29,3 +29,8 @@ bool access_is_live(const Launch *launch, int access);
 bool loop_is_innermost(const Pattern *pattern, int loop);
 /* Whether each turn of the loop starts where a further block along x would have. */
 bool loop_strides_grid(const Launch *launch, int loop);
+
+/* Parts of transform_text. The first marks the nodes whose values must not change. The second is a
+ * Printer's function, whose dialect is the Transform. */
+void transform_find_assumed(const Launch *launch, const Transform *transform, bool *assumed);
+void transform_print(const Printer *printer, int index, int precedence);
