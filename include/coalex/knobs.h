@@ -45,15 +45,20 @@ typedef struct {
 
 extern const Mapping mappings[MAP_COUNT];
 
+/* A size is spelled as 48M, and keys double or halve it. */
+typedef enum { KNOB_PLAIN, KNOB_BYTES, KNOB_SIZE } KnobUnit;
+
 typedef struct {
-    const char *name;  /* the flag */
+    const char *name;  /* the flag, and the blank in the templates */
     const char *label; /* on screen */
-    char key;
     const char *help;
+    char key;
+    KnobUnit unit;
     int64_t initial;
     int64_t least, most;   /* any number from here to there is valid; 0 and 0 allow none */
     const int64_t *ladder; /* the values that keys step through, ended by NONE; NULL steps by 1 */
-    const char *(*value_name)(int64_t value); /* NULL, or NULL for a value without a name */
+    const char *(*value_name)(int64_t value);  /* NULL, or NULL for a value without a name */
+    const char *(*value_words)(int64_t value); /* for the screen, or NULL to show the name */
 } Knob;
 
 extern const Knob knob_table[KNOB_COUNT];
@@ -65,6 +70,7 @@ typedef struct {
 Knobs knobs_initial(void);
 /* The knob's listed value number `rung`, or NONE just past the last. */
 int64_t knob_listed_value(KnobId knob, int rung);
+bool knob_has_value(KnobId knob, int64_t value);
 /* As a flag spells it. */
 Word knob_value_text(KnobId knob, int64_t value);
 /* As the screen says it. */

@@ -38,9 +38,13 @@ static bool take_format(Options *options, const char *value, Error *error) {
         suggestion_phrase(&suggestion).text);
 }
 
+static bool parse_between(const char *text, int64_t least, int64_t most, int64_t *number) {
+    return pattern_constant(text, number, &(Error){0}) && *number >= least && *number <= most;
+}
+
 static bool take_device(Options *options, const char *value, Error *error) {
     int64_t device = 0;
-    if (!pattern_constant(value, &device, error) || device < 0 || device > 1023)
+    if (!parse_between(value, 0, 1023, &device))
         return error_input(error, "device cannot be '%.40s'; valid values are GPU numbers from 0",
                            value);
     options->gpu.device = (int)device;
@@ -49,7 +53,7 @@ static bool take_device(Options *options, const char *value, Error *error) {
 
 static bool take_count(Options *options, const char *value, Error *error) {
     int64_t count = 0;
-    if (!pattern_constant(value, &count, error) || count < 1 || count > MOST_PATTERNS)
+    if (!parse_between(value, 1, MOST_PATTERNS, &count))
         return error_input(error, "count cannot be '%.40s'; valid values are 1 to %d", value,
                            MOST_PATTERNS);
     options->count = (int)count;
@@ -57,10 +61,8 @@ static bool take_count(Options *options, const char *value, Error *error) {
 }
 
 static bool take_seed(Options *options, const char *value, Error *error) {
-    if (!pattern_constant(value, &options->seed, error) || options->seed < 0 ||
-        options->seed > INT64_C(1) << 62)
-        return error_input(error, "seed cannot be '%.40s'; valid values are 0 to 2^62", value);
-    return true;
+    return parse_between(value, 0, INT64_C(1) << 62, &options->seed) ||
+           error_input(error, "seed cannot be '%.40s'; valid values are 0 to 2^62", value);
 }
 
 static bool take_arch(Options *options, const char *value, Error *error) {
@@ -99,7 +101,7 @@ static const Flag flags[] = {
     {"model", NULL, "predict in place of measuring", FOR_SWEEP | FOR_FIX, SWITCH(model_only)},
     {"format", "FORMAT", "text, json, csv, markdown or svg", FOR_MODEL | FOR_RUN | FOR_SWEEP,
      take_format, 0},
-    {"exact", NULL, "count every request, however many", FOR_SETTINGS & ~FOR_EXPLORE,
+    {"exact", NULL, "count every request, in place of a sample", FOR_SETTINGS & ~FOR_EXPLORE,
      SWITCH(exact)},
 
     {"device", "N", "the GPU to measure on (default 0)", FOR_ALL & ~FOR_LIST, take_device, 0},
@@ -178,7 +180,7 @@ static bool refuse_flag(const char *typed, int code, Error *error) {
     typed += strspn(typed, "-");
     Word name = word_format("%.*s", (int)strcspn(typed, "="), typed);
     Suggestion suggestion = {.typed = name.text};
-    for (int i = 0; i < KNOB_COUNT + COUNT_OF(flags); i++)
+    for (int i = 0; i < flag_count(); i++)
         suggestion_offer(&suggestion, flag_at(i).name);
     if (suggestion.nearest)
         return error_input(error, "unknown flag '%s'; did you mean --%s?", name.text,
@@ -218,7 +220,7 @@ static bool take_words(Options *options, int count, char **words, Error *error) 
 
 static bool scan_flags(Options *options, int argc, char **argv, bool takes, Error *error) {
     struct option table[KNOB_COUNT + COUNT_OF(flags) + 1] = {{0}};
-    for (int i = 0; i < KNOB_COUNT + COUNT_OF(flags); i++)
+    for (int i = 0; i < flag_count(); i++)
         table[i] =
             (struct option){flag_at(i).name, flag_at(i).value ? required_argument : no_argument,
                             NULL, FIRST_FLAG_CODE + i};

@@ -27,6 +27,10 @@ static const char *cache_name(int64_t value) {
     return value < CACHE_MODE_COUNT ? cache_modes[value].name : NULL;
 }
 
+static const char *cache_words(int64_t value) {
+    return cache_modes[value].words;
+}
+
 static const char *op_name(int64_t value) {
     return value <= KNOB_COPY ? (const char *[]){"read", "write", "copy"}[value] : NULL;
 }
@@ -46,22 +50,28 @@ static const int64_t block_ladder[] = {1,   2,   4,   8,   16,  32,  64,   96,
 static const int64_t width_ladder[] = {2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, NONE};
 
 const Knob knob_table[KNOB_COUNT] = {
-    [KNOB_ELEM] = {"elem", "size", 'e', "element size in bytes", 4, 0, 0, elem_ladder, NULL},
-    [KNOB_STRIDE] = {"stride", "stride", 's', "stride in elements", 1, 0, 65536, NULL, NULL},
-    [KNOB_OFFSET] = {"offset", "offset", 'o', "offset in elements", 0, 0, 65536, NULL, NULL},
-    [KNOB_MAP] = {"map", "map", 'm', "mapping of items to lanes", MAP_LINEAR, 0, 0, NULL, map_name},
-    [KNOB_CACHE] = {"cache", "L1", 'c', "L1 cache mode", CACHE_DEFAULT, 0, 0, NULL, cache_name},
-    [KNOB_OP] = {"op", "", 'r', "read, write or copy", KNOB_READ, 0, 0, NULL, op_name},
-    [KNOB_LANES] = {"lanes", "lanes", 'l', "active lanes in a warp", 32, 1, 32, NULL, NULL},
-    [KNOB_IN_FLIGHT] = {"in-flight", "in flight", 'i', "a thread's accesses in flight", 8, 1, 16,
-                        NULL, NULL},
-    [KNOB_BLOCK] = {"block", "block", 'b', "threads in a block", 256, 1, 1024, block_ladder, NULL},
-    [KNOB_FOOTPRINT] = {"footprint", "data", 'f', "where the data lives", HOME_DRAM, KIB,
-                        1024 * GIB, NULL, footprint_name},
-    [KNOB_PREFETCH] = {"prefetch", "prefetch", 'L', "L2 prefetch of loads", 0, 0, 0,
-                       prefetch_ladder, prefetch_name},
-    [KNOB_WIDTH] = {"width", "width", 'M', "row width under map column", 1024, 1, 65536,
-                    width_ladder, NULL},
+    [KNOB_ELEM] = {"elem", "size", "element size in bytes", 'e', .initial = 4,
+                   .ladder = elem_ladder, .unit = KNOB_BYTES},
+    [KNOB_STRIDE] = {"stride", "stride", "stride in elements", 's', .initial = 1, .most = 65536},
+    [KNOB_OFFSET] = {"offset", "offset", "offset in elements", 'o', .most = 65536},
+    [KNOB_MAP] = {"map", "map", "mapping of items to lanes", 'm', .initial = MAP_LINEAR,
+                  .value_name = map_name},
+    [KNOB_CACHE] = {"cache", "L1", "L1 cache mode", 'c', .initial = CACHE_DEFAULT,
+                    .value_name = cache_name, .value_words = cache_words},
+    [KNOB_OP] = {"op", "", "read, write or copy", 'r', .initial = KNOB_READ, .value_name = op_name},
+    [KNOB_LANES] = {"lanes", "lanes", "active lanes in a warp", 'l', .initial = 32, .least = 1,
+                    .most = 32},
+    [KNOB_IN_FLIGHT] = {"in-flight", "in flight", "a thread's accesses in flight", 'i',
+                        .initial = 8, .least = 1, .most = 16},
+    [KNOB_BLOCK] = {"block", "block", "threads in a block", 'b', .initial = 256, .least = 1,
+                    .most = 1024, .ladder = block_ladder},
+    [KNOB_FOOTPRINT] = {"footprint", "data", "where the data lives", 'f', .initial = HOME_DRAM,
+                        .least = KIB, .most = 1024 * GIB, .value_name = footprint_name,
+                        .unit = KNOB_SIZE},
+    [KNOB_PREFETCH] = {"prefetch", "prefetch", "L2 prefetch of loads", 'L',
+                       .ladder = prefetch_ladder, .value_name = prefetch_name, .unit = KNOB_BYTES},
+    [KNOB_WIDTH] = {"width", "width", "row width under map column", 'M', .initial = 1024,
+                    .least = 1, .most = 65536, .ladder = width_ladder},
 };
 
 Knobs knobs_initial(void) {
@@ -81,19 +91,31 @@ int64_t knob_listed_value(KnobId knob, int rung) {
     return name_of(knob, rung) ? rung : NONE;
 }
 
+static bool is_in_range(KnobId knob, int64_t value) {
+    const Knob *info = &knob_table[knob];
+    return info->most && value >= info->least && value <= info->most;
+}
+
+bool knob_has_value(KnobId knob, int64_t value) {
+    for (int rung = 0; knob_listed_value(knob, rung) != NONE; rung++)
+        if (knob_listed_value(knob, rung) == value)
+            return true;
+    return is_in_range(knob, value);
+}
+
 Word knob_value_text(KnobId knob, int64_t value) {
     if (name_of(knob, value))
         return word_format("%s", name_of(knob, value));
     int unit = 0;
-    for (; knob == KNOB_FOOTPRINT && unit < 3 && value % KIB == 0; unit++)
+    for (; knob_table[knob].unit == KNOB_SIZE && unit < 3 && value % KIB == 0; unit++)
         value /= KIB;
     return word_format("%" PRId64 "%s", value, (const char *[]){"", "K", "M", "G"}[unit]);
 }
 
 Word knob_value_words(KnobId knob, int64_t value) {
-    if (knob == KNOB_CACHE)
-        return word_format("%s", cache_modes[value].words);
-    if (knob == KNOB_ELEM || (knob == KNOB_PREFETCH && value > 0))
+    if (knob_table[knob].value_words)
+        return word_format("%s", knob_table[knob].value_words(value));
+    if (knob_table[knob].unit == KNOB_BYTES && !name_of(knob, value))
         return word_format("%" PRId64 " B", value);
     return knob_value_text(knob, value);
 }
@@ -126,9 +148,9 @@ static bool parse_size(const char *text, int64_t *value) {
 
 bool knob_parse(KnobId knob, const char *text, int64_t *value, Error *error) {
     const Knob *info = &knob_table[knob];
-    bool is_number =
-        (knob == KNOB_FOOTPRINT && parse_size(text, value)) || pattern_constant(text, value, error);
-    if (is_number && info->most && *value >= info->least && *value <= info->most)
+    bool is_number = (info->unit == KNOB_SIZE && parse_size(text, value)) ||
+                     pattern_constant(text, value, error);
+    if (is_number && is_in_range(knob, *value))
         return true;
     Suggestion suggestion = {.typed = text + (*text == '.')};
     for (int rung = 0; knob_listed_value(knob, rung) != NONE; rung++) {
@@ -154,7 +176,7 @@ static int64_t step_off_ladder(KnobId knob, int64_t value, int direction) {
         for (const int64_t *rung = info->ladder; *rung != NONE; rung++)
             if (direction > 0 ? *rung > value && next == value : *rung < value)
                 next = *rung;
-    } else if (knob == KNOB_FOOTPRINT) {
+    } else if (info->unit == KNOB_SIZE) {
         next = direction > 0 ? 2 * value : value / 2;
     }
     return MAX(info->least, MIN(info->most, next));

@@ -21,13 +21,7 @@ static bool append(List *list, int64_t value, Error *error) {
 
 /* A range keeps only the values that a knob has: elem=1..16 skips 5. */
 static bool is_valid(int control, int64_t value) {
-    if (control >= KNOB_COUNT)
-        return true;
-    const Knob *knob = &knob_table[control];
-    for (const int64_t *rung = knob->ladder; rung && *rung != NONE; rung++)
-        if (*rung == value)
-            return true;
-    return (knob->most && value >= knob->least) || (knob->value_name && knob->value_name(value));
+    return control >= KNOB_COUNT || knob_has_value((KnobId)control, value);
 }
 
 /* range = FIRST ".." LAST [":" STEP | ":x" FACTOR]; LAST is included */
