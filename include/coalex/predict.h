@@ -57,7 +57,6 @@ typedef struct {
     double stage_us[STAGE_COUNT]; /* if that stage were the only limit */
     Stage limit;
 
-    double l1_read_sectors, l1_write_sectors; /* that requests ask for; atomics count as writes */
     double l2_read_sectors, l2_write_sectors; /* that leave L1; without atomics */
     double l2_atomic_sectors;
     double dram_read_bytes, dram_write_bytes;

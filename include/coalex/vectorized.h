@@ -4,10 +4,13 @@
 
 /* Marks a function whose loops over a warp's lanes gain from vector instructions. It is compiled
  * for AVX-512, AVX2 and any x86-64, and the loader picks one. What it calls must be INLINED. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__clang__) || \
+    defined(__SANITIZE_THREAD__)
+#define VECTORIZED
+#elif __GNUC__ >= 12
 #define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
-#define VECTORIZED
+#define VECTORIZED __attribute__((target_clones("avx2", "default")))
 #endif
 
 #define INLINED __attribute__((always_inline)) inline

@@ -15,6 +15,8 @@ enum {
     THREADED_STEPS = 16384, /* less work than this does not repay a thread */
 };
 
+#define ROUGHNESS 1.25 /* of the first look, which gets the benefit of the doubt */
+
 typedef enum { PHASE_FIRST_LOOK, PHASE_COUNT, PHASE_DONE } Phase;
 
 struct CensusTaker {
@@ -84,13 +86,16 @@ static bool choose_method(CensusTaker *taker, Error *error) {
         visits += population_visits(&taker->populations[i]);
         steps += population_walk_steps(&taker->populations[i]);
     }
+    /* Only now do loops whose turns differ show their size. */
+    if (requests > ROUGHNESS * CENSUS_MOST_REQUESTS)
+        return error_input(error, "the launch has about %.2g requests; the limit is 2^%d (%.3g)",
+                           requests, ilogb(CENSUS_MOST_REQUESTS), CENSUS_MOST_REQUESTS);
     if (taker->must_be_exact && steps > CENSUS_MOST_STEPS)
         return error_input(error,
                            "an exact count would visit about %.2g requests, and the limit is 2^%d "
                            "(%.2g); leave out --exact for a sample",
                            steps, ilogb(CENSUS_MOST_STEPS), CENSUS_MOST_STEPS);
-    /* The first look is rough, so it errs toward counting everything. */
-    bool small = requests <= 1.25 * CENSUS_EXACT_REQUESTS && visits <= MOST_VISITS;
+    bool small = requests <= ROUGHNESS * CENSUS_EXACT_REQUESTS && visits <= MOST_VISITS;
     for (int i = 0; i < accesses; i++)
         taker->walked[i] = small || taker->must_be_exact || taker->populations[i].warps == 0;
     return true;
@@ -182,11 +187,10 @@ static bool run_tasks(CensusTaker *taker, int threads) {
     taker->next_task = 0;
     taker->deadline = threads > 1 ? clock_seconds() + PARALLEL_SECONDS : 0;
     parallel_run(able, work_on_tasks, taker);
-    bool working = false;
-    for (int i = 0; i < taker->task_count; i++) {
-        working |= is_working(&taker->tasks[i]);
-        if (taker->tasks[i].failed)
-            taker->task_count = i + 1;
+    bool working = false, failed = false;
+    for (Task *task = taker->tasks; task < taker->tasks + taker->task_count; task++) {
+        task->failed = failed = failed || task->failed;
+        working |= is_working(task);
     }
     return working;
 }

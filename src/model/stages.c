@@ -130,9 +130,6 @@ static void add_stream(const Pricing *pricing, int index, Prediction *sum) {
     const Stream *stream = &pricing->shape->streams[index];
     const Touches *touches = &pricing->touches[index];
     const Flow *flow = &pricing->traffic.flows[index];
-    if (stream->table_node == NONE)
-        *(stream->op == OP_LOAD ? &sum->l1_read_sectors : &sum->l1_write_sectors) +=
-            pricing->shape->census->accesses[stream->access].sectors;
     *(stream->op == OP_ATOMIC ? &sum->l2_atomic_sectors : &sum->l2_write_sectors) +=
         flow->scale * touches->sent_sectors;
     sum->l2_read_sectors += flow->misses[UNIT_L1_SECTOR];

@@ -136,10 +136,12 @@ static void huge_launches_that_repeat_are_counted_exactly(void **state) {
     }
 }
 
-static void an_exact_count_that_would_never_end_is_refused(void **state) {
+static void counts_past_the_limits_are_refused(void **state) {
     (void)state;
     expect_text(count_on(1, "grid 1<<20; for k in 0..1<<20 { load int a[gx*k%9] }", true).text,
                 "the limit is 2^36");
+    expect_text(count_on(1, "for k in 0..rand(gx)%(1<<50) { load int a[gx] }", false).text,
+                "the limit is 2^44");
 }
 
 int main(void) {
@@ -149,7 +151,7 @@ int main(void) {
         cmocka_unit_test(threads_change_no_count),
         cmocka_unit_test(threads_name_the_first_fault),
         cmocka_unit_test(huge_launches_that_repeat_are_counted_exactly),
-        cmocka_unit_test(an_exact_count_that_would_never_end_is_refused),
+        cmocka_unit_test(counts_past_the_limits_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
