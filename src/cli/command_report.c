@@ -74,8 +74,6 @@ bool command_run(Options *options, Error *error) {
 }
 
 bool command_explore(Options *options, Error *error) {
-    if (options->lesson && !tui_possible())
-        return error_work(error, "the tour needs a terminal");
     Gpu *gpu = gpu_start(options->gpu);
     TuiOptions tui = {.ascii = options->ascii,
                       .appearance = options->appearance,

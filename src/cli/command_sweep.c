@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,13 +46,10 @@ static bool print_new_row(Output *output, Error *error) {
     return written && (fflush(stdout) == 0 || refuse_output(errno, error));
 }
 
-/* Ends as the next write would, which may be far off. */
+/* Fails as the next write would, which may be far off. */
 static bool has_reader(Error *error) {
     struct pollfd out = {.fd = STDOUT_FILENO};
-    if (poll(&out, 1, 0) != 1 || !(out.revents & POLLERR))
-        return true;
-    raise(SIGPIPE);
-    return refuse_output(EPIPE, error);
+    return poll(&out, 1, 0) != 1 || !(out.revents & POLLERR) || refuse_output(EPIPE, error);
 }
 
 void drive_sweep(Sweep *sweep, Gpu *gpu) {

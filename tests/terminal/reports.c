@@ -229,6 +229,7 @@ static void a_closed_pipe_ends_a_sweep_within_a_point(void **state) {
                         "--format csv | head -n 2 >out");
     assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), 0);
     assert_file_contains(session, "out", "\n1,32768,");
+    assert_true(pty_shows(session->pty, "cannot write the output"));
 }
 
 static const char *print_hostile(Session *session, const char *const *arguments) {
