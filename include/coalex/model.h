@@ -23,7 +23,12 @@ typedef struct {
 /* `lines` may be NULL; it gets the touched lines in the order of their first lanes. */
 RequestCost request_cost(const Request *request, LineUse lines[WARP_LANES]);
 /* A bit for each of the line's sectors that is touched. */
-unsigned line_sectors(const LineUse *line);
+static inline unsigned line_sectors(const LineUse *line) {
+    return (unsigned)((uint32_t)line->used[0] != 0) | (unsigned)(line->used[0] >> 32 != 0) << 1 |
+           (unsigned)((uint32_t)line->used[1] != 0) << 2 |
+           (unsigned)(line->used[1] >> 32 != 0) << 3;
+}
+
 /* Several lanes, all on one address. */
 bool cost_is_broadcast(const RequestCost *cost, int width);
 

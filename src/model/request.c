@@ -9,12 +9,6 @@ enum { SLOT_BITS = 8 };
 
 #define FAR_KEY (UINT32_C(1) << 31)
 
-unsigned line_sectors(const LineUse *line) {
-    return (unsigned)((uint32_t)line->used[0] != 0) | (unsigned)(line->used[0] >> 32 != 0) << 1 |
-           (unsigned)((uint32_t)line->used[1] != 0) << 2 |
-           (unsigned)(line->used[1] >> 32 != 0) << 3;
-}
-
 /* `slots` is an open hash table of positions in `lines`, plus one. */
 static LineUse *find_line(int64_t number, uint8_t *slots, LineUse *lines, int *count) {
     uint8_t slot = (uint8_t)((uint64_t)number * 0x9E3779B97F4A7C15 >> (64 - SLOT_BITS));

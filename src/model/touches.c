@@ -41,6 +41,7 @@ struct Recorder {
     Visit visit;
     uint8_t visits;
     int chunk_count;
+    Chunk untouched;                /* copying it is several times as fast as clearing a chunk */
     uint16_t slots[1 << SLOT_BITS]; /* an open hash table of positions in `chunks`, plus one */
     Chunk chunks[MOST_CHUNKS + 1];  /* the last stands for all that find no room */
 };
@@ -65,6 +66,8 @@ void recorder_free(Recorder *recorder) {
 void recorder_forget(Recorder *recorder) {
     memset(recorder->slots, 0, sizeof recorder->slots);
     memset(recorder->held, 0, sizeof recorder->held);
+    recorder->untouched =
+        (Chunk){.l1.edge_share = 1, .reads.edge_share = 1, .writes.edge_share = 1};
     recorder->last_store.count = 0;
     recorder->chunk_count = recorder->visits = 0;
 }
@@ -83,7 +86,8 @@ static Chunk *find_chunk(Recorder *recorder, int buffer, int64_t line) {
     Chunk *chunk = &recorder->chunks[recorder->chunk_count];
     if (recorder->chunk_count < MOST_CHUNKS)
         recorder->slots[slot] = (uint16_t)++recorder->chunk_count;
-    *chunk = (Chunk){.key = key, .l1.edge_share = 1, .reads.edge_share = 1, .writes.edge_share = 1};
+    *chunk = recorder->untouched;
+    chunk->key = key;
     return chunk;
 }
 
@@ -137,16 +141,15 @@ static uint32_t used_bytes(const Touch *touch, int sector) {
     return (uint32_t)(touch->use->used[sector / 2 % 2] >> (sector % 2 * SECTOR_BYTES));
 }
 
-/* Returns how many of the touched bytes are new. */
-static int mark_bytes(const Touch *touch, uint32_t *known) {
-    int count = 0;
+/* `touches` gets the bytes that are new, unless it is NULL. */
+static void mark_bytes(const Touch *touch, uint32_t *known, Touches *touches) {
     for (unsigned rest = touch->sectors; rest; rest &= rest - 1) {
         int sector = __builtin_ctz(rest);
         uint32_t fresh = used_bytes(touch, sector) & ~known[sector];
-        count += fresh ? __builtin_popcount(fresh) : 0;
+        if (touches && fresh)
+            touches->new_bytes += __builtin_popcount(fresh);
         known[sector] |= fresh;
     }
-    return count;
 }
 
 /* Returns the age of the sector that takes longest to arrive. */
@@ -196,13 +199,12 @@ static void count_write(const Touch *touch, Touches *touches) {
 static void note_in_l2(const Recorder *recorder, const Touch *touch, MemoryOp op, int prefetch,
                        Touches *touches) {
     Chunk *chunk = touch->chunk;
-    int new_bytes = mark_bytes(touch, op == OP_STORE ? chunk->bytes_written : chunk->bytes_read);
+    mark_bytes(touch, op == OP_STORE ? chunk->bytes_written : chunk->bytes_read, touches);
     if (touches) {
         Age read = age_of(&chunk->reads, touch->line, touch->time);
         Age written = age_of(&chunk->writes, touch->line, touch->time);
         count_touch(touches, UNIT_L2_LINE,
                     (Age){MIN(read.gap, written.gap), MIN(read.first, written.first)});
-        touches->new_bytes += new_bytes;
     }
     if (op != OP_STORE) {
         unsigned fetched = fetched_sectors(touch, prefetch);

@@ -74,32 +74,42 @@ static Reciprocal reciprocal_of(int64_t divisor) {
     return (Reciprocal){divisor, (uint64_t)factor, bits - 1};
 }
 
-/* Only dividends that are not negative, by one positive divisor. Returns false for any other. */
+/* Vectors divide only doubles, in which quotients of 31-bit numbers come out exact. */
+static INLINED void divide_small(NodeKind kind, const int64_t *a, const int64_t *b,
+                                 int64_t *restrict out) {
+    for (int lane = 0; lane < WARP_LANES; lane++) {
+        int32_t dividend = (int32_t)a[lane], divisor = (int32_t)b[lane];
+        int32_t quotient = (int32_t)((double)dividend / divisor);
+        out[lane] = kind == NODE_DIVIDE ? quotient : dividend - quotient * divisor;
+    }
+}
+
+/* Returns false unless dividends are not negative, and divisors are positive and small or shared.
+ */
 static INLINED bool divide_together(NodeKind kind, const int64_t *a, const Value *b,
                                     Reciprocal *cached, int64_t *restrict out) {
-    int64_t divisor = b->lanes[0], bits = 0;
+    int64_t divisor = b->lanes[0];
+    uint64_t bits = (uint64_t)divisor | ((uint64_t)divisor - 1);
     for (int lane = 0; lane < WARP_LANES; lane++)
-        bits |= a[lane];
-    if (!b->uniform || divisor <= 0 || bits < 0)
+        bits |= (uint64_t)a[lane];
+    if (!b->uniform)
+        for (int lane = 0; lane < WARP_LANES; lane++)
+            bits |= (uint64_t)b->lanes[lane] | ((uint64_t)b->lanes[lane] - 1);
+    if (bits > (b->uniform ? INT64_MAX : INT32_MAX))
         return false;
-    if ((divisor & (divisor - 1)) == 0) {
+    if (b->uniform && (divisor & (divisor - 1)) == 0) {
         int64_t shift = __builtin_ctzll((uint64_t)divisor);
         for (int lane = 0; lane < WARP_LANES; lane++)
             out[lane] = kind == NODE_DIVIDE ? a[lane] >> shift : a[lane] & (divisor - 1);
         return true;
     }
+    if (bits <= INT32_MAX) {
+        divide_small(kind, a, b->lanes, out);
+        return true;
+    }
     if (cached->divisor != divisor)
         *cached = reciprocal_of(divisor);
     Reciprocal by = *cached;
-    if ((bits | divisor) <= INT32_MAX) { /* half the factor will do, and vectors can take that */
-        uint64_t factor = (uint32_t)(((by.factor - 1) >> 32) + 1), shift = 32 + (uint64_t)by.shift;
-        for (int lane = 0; lane < WARP_LANES; lane++) {
-            uint64_t quotient = (uint64_t)a[lane] * factor >> shift;
-            out[lane] =
-                kind == NODE_DIVIDE ? (int64_t)quotient : a[lane] - (int64_t)quotient * divisor;
-        }
-        return true;
-    }
 #pragma GCC unroll 32
     for (int lane = 0; lane < WARP_LANES; lane++) {
         int64_t quotient = (int64_t)((Product)(uint64_t)a[lane] * by.factor >> 64) >> by.shift;

@@ -127,7 +127,8 @@ static void constants_follow_c(void **state) {
     }
 }
 
-/* A whole warp divides by multiplying, which errs first just below a multiple near 2^31 or 2^63. */
+/* A whole warp divides in doubles or by multiplying, which err first just below a large multiple.
+ */
 static void division_is_exact_beside_large_multiples(void **state) {
     (void)state;
     for (int trial = 0; trial < 600; trial++) {
