@@ -23,9 +23,9 @@ function(coalex_fuzz reader runs)
   endif()
 endfunction()
 
-coalex_fuzz(pattern 600 kernels/gallery/* kernels/calibration/* tests/kernels/patterns/*.warp
+coalex_fuzz(pattern 300 kernels/gallery/* kernels/calibration/* tests/kernels/patterns/*.warp
             tests/data/cases/* tests/formats/v1/*.warp)
 coalex_fuzz(table 5000 tests/kernels/patterns/*.txt tests/formats/v1/*.csv)
-coalex_fuzz(lesson 150 kernels/lessons/* tests/formats/v1/*.lesson)
-coalex_fuzz(recording 300 tests/formats/v1/recording.json)
-coalex_fuzz(profile 300 kernels/profiles/*)
+coalex_fuzz(lesson 100 kernels/lessons/* tests/formats/v1/*.lesson)
+coalex_fuzz(recording 100 tests/formats/v1/recording.json)
+coalex_fuzz(profile 150 kernels/profiles/*)

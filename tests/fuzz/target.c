@@ -6,7 +6,7 @@
 #include <string.h>
 #include <wctype.h>
 
-enum { ANALYSIS_SLICES = 8, MOST_CHECKED_REQUESTS = 1024 };
+enum { ANALYSIS_SLICES = 40, MOST_CHECKED_REQUESTS = 1024 };
 
 static Phrase folder;
 
