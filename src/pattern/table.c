@@ -15,6 +15,8 @@
 #define MAX_TABLE_BYTES (2 * GIB)      /* NumPy's default form takes 26 bytes an entry */
 #define QUICKLY_READ_BYTES (512 * MIB) /* a larger file is checked against the limit first */
 
+enum { MOST_GROUPS = 3 }; /* after the first, in a number that could be an index */
+
 static const char several_columns[] =
     "the file has several named columns; keep only the one to read";
 
@@ -23,6 +25,7 @@ typedef struct {
     unsigned mark;
     const char *complaint;
     int64_t grouping_line; /* the first on which it might group thousands, or 0 */
+    int groups;            /* in a row, up to here */
     bool separates, has_rival;
 } Doubt;
 
@@ -41,7 +44,8 @@ static bool may_group(const Entry *left, const Entry *right, unsigned mark) {
 
 /* These return the complaint, or NULL. */
 static const char *note_doubt(Doubt *doubt, const Entry *left, const Entry *right, int64_t line) {
-    if (!may_group(left, right, doubt->mark)) {
+    doubt->groups = left->gap == doubt->mark ? MIN(doubt->groups, MOST_GROUPS) + 1 : 1;
+    if (!may_group(left, right, doubt->mark) || doubt->groups > MOST_GROUPS) {
         doubt->separates |= (right->gap & doubt->mark) != 0;
         doubt->has_rival = true;
         return NULL;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <wctype.h>
 
 enum { LONGEST_ENTRY = 63, LARGEST_EXPONENT = 999 };
 
@@ -103,7 +104,9 @@ static inline unsigned skip_separator(Scanner *scanner) {
     }
     if (accept(scanner, "\u00A0") || accept(scanner, "\u202F") || accept(scanner, "\u2009"))
         return GAP_SPACE;
-    return accept(scanner, "\uFEFF") || skip_comment(scanner) ? GAP_OTHER : 0;
+    return accept(scanner, "\uFEFF") || accept(scanner, "\u200B") || skip_comment(scanner)
+               ? GAP_OTHER
+               : 0;
 }
 
 static inline unsigned skip_gap(Scanner *scanner) {
@@ -132,16 +135,11 @@ static void skip_heading_line(Scanner *scanner) {
     }
 }
 
-static bool accept_minus(Scanner *scanner) {
-    return accept(scanner, "-") || accept(scanner, "\u2212") || accept(scanner, "\u2013");
-}
-
-static bool at_heading(Scanner *scanner) {
-    const char *start = scanner->at;
-    bool has_minus = accept_minus(scanner);
-    scanner->at = start;
-    return isalpha((unsigned char)*start) || *start == '_' || *start == '%' ||
-           (*start & 0x80 && !has_minus);
+/* The C library takes the wide digits for letters. */
+static bool at_heading(const Scanner *scanner) {
+    wchar_t first = text_next(&(const char *){scanner->at});
+    return (iswalpha((wint_t)first) && (first < L'\uFF10' || first > L'\uFF19')) || first == '_' ||
+           first == '%';
 }
 
 void scanner_skip_heading(Scanner *scanner) {
@@ -271,7 +269,7 @@ bool scanner_next(Scanner *scanner, Entry *entry) {
         return false;
     bool negative = false;
     if (!is_digit(*scanner->at)) {
-        negative = accept_minus(scanner);
+        negative = accept(scanner, "-") || accept(scanner, "\u2212") || accept(scanner, "\u2013");
         entry->has_sign = negative || accept(scanner, "+");
     }
     if (!read_magnitude(scanner, entry))

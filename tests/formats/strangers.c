@@ -2,7 +2,9 @@
 #include "support.h"
 
 #include "coalex/embedded.h"
+#include "coalex/setting.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* ESC, BEL, C1's CSI in UTF-8 and as a byte, and three marks that reorder text. */
@@ -194,6 +196,22 @@ static void a_spreadsheet_gets_no_prose(void **state) {
         run(*state, WORDS("model", "-"), word_format("load float %cb[gx]", *start).text, 2);
 }
 
+/* A pattern that is saved elsewhere gets the folder's name into its table lines. */
+static void a_folders_name_cannot_end_a_string(void **state) {
+    static const char *const names[] = {"plain", "a\"b", "a\u201Db", "a\nb"};
+    static const char text[] = "table t = \"t\"; load int a[t[0]]";
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        Phrase folder = scratch_path(&((Session *)*state)->folder, names[i]);
+        assert_int_equal(mkdir(folder.text, 0700), 0);
+        scratch_write(&folder, "t", "1");
+        Pattern *pattern = pattern_parse(text, folder.text, &(Error){0});
+        char *saved = text_with_table_paths(strdup(text), pattern, &(Error){0});
+        assert_contains(saved, i == 0 ? "/plain/t\"" : text);
+        free(saved);
+        pattern_free(pattern);
+    }
+}
+
 static void a_file_that_another_names_is_never_quoted(void **state) {
     Session *session = *state;
     static const char *const files[] = {"secret", "1 secret", "1\nsecret", "1secret",
@@ -228,6 +246,7 @@ int main(void) {
         SESSION_TEST(a_command_is_never_cut_off),
         SESSION_TEST(prose_is_no_markup),
         SESSION_TEST(a_spreadsheet_gets_no_prose),
+        SESSION_TEST(a_folders_name_cannot_end_a_string),
         SESSION_TEST(a_file_that_another_names_is_never_quoted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

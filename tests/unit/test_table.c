@@ -23,6 +23,8 @@ static void saved_forms_give_the_same_entries(void **state) {
         "tensor([   5,   -3, 1200,    0])",
         "{\"rows\": [5, -3, 1200, 0]}",
         "[5,-3;1200,0]",
+        "\u200B5\n-3\n1200\n0",
+        "\u7D22\u5F15\n5\n-3\n1200\n0",
         "\u00CDndice\n5\n\u20133\n1200\n0\n\x1A",
         "sep=;\r\nrow [count]\r\n5;\r\n-3;\r\n1200;\r\n0;\r\n",
         "```csv\n5,-3\n1200,0\n```\n",
@@ -69,6 +71,8 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
         {"[1] 5 998\n[3] 1200 0\n", "count the rows"},
         {"5\n#N/A\n7\n", "line 2 of its file: a cell holds an error"},
         {"nan\n5\n", "missing value"},
+        {"\u22485\n6\n", "line 1 of its file: an entry is not an integer"},
+        {"\uFF15\n6\n", "line 1 of its file: an entry is not an integer"},
         {"5 /* 6", "comment has no end"},
         {"1-2", "not an integer"},
         {"5\n-", "not an integer"},
@@ -87,9 +91,10 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
 
 static void rows_of_three_digit_entries_are_not_thousands(void **state) {
     (void)state;
-    static const char *const forms[] = {
-        "1,234,567\n2,345,678\n",  "1 234 567\n2 345 678\n",    "1\n2 345\n6 7 890\n",
-        "001 002 003 004 005 006", "[1,234,567,890,123,\n456]", "100, 200, 300, 400, 500,\n600"};
+    static const char *const forms[] = {"1,234,567\n2,345,678\n",       "100 200 300 400 500\n600",
+                                        "1 234 567\n2 345 678\n",       "1\n2 345\n6 7 890\n",
+                                        "001 002 003 004 005 006",      "[1,234,567,890,123,\n456]",
+                                        "100, 200, 300, 400, 500,\n600"};
     for (int i = 0; i < COUNT_OF(forms); i++) {
         scratch_write("t.csv", forms[i]);
         Pattern *pattern = parsed(pattern_text);
