@@ -35,24 +35,39 @@ static void select_neighbour(Explorer *explorer, int direction) {
     explorer->control = controls.ids[(at + direction + controls.count) % controls.count];
 }
 
-static void reset(Explorer *explorer, int unused) {
-    (void)unused;
+static void reset(Explorer *explorer) {
     explorer_choose(explorer, &(Setting){.pattern = explorer->report->setting.pattern,
                                          .knobs = knobs_initial()});
 }
 
-static void measure_again(Explorer *explorer, int unused) {
-    (void)unused;
+static void measure_again(Explorer *explorer) {
     explorer_choose(explorer, &explorer->report->setting);
 }
 
-/* The argument is the Move plus one, negative to go back. */
-static void move(Explorer *explorer, int argument) {
-    int direction = argument > 0 ? 1 : -1;
+static void move(Explorer *explorer, Move what, int direction) {
     explorer->has_moved = true;
-    if (!report_move(explorer->report, (Move)(argument * direction - 1), direction,
-                     &explorer->error))
+    if (!report_move(explorer->report, what, direction, &explorer->error))
         explorer_fail(explorer);
+}
+
+static void move_warp(Explorer *explorer, int direction) {
+    move(explorer, MOVE_WARP, direction);
+}
+
+static void move_instruction(Explorer *explorer, int direction) {
+    move(explorer, MOVE_INSTRUCTION, direction);
+}
+
+static void move_access(Explorer *explorer, int direction) {
+    move(explorer, MOVE_ACCESS, direction);
+}
+
+static void move_turn(Explorer *explorer, int direction) {
+    move(explorer, MOVE_TURN, direction);
+}
+
+static void move_block(Explorer *explorer, int direction) {
+    move(explorer, MOVE_BLOCK, direction);
 }
 
 static void move_lane(Explorer *explorer, int direction) {
@@ -60,11 +75,12 @@ static void move_lane(Explorer *explorer, int direction) {
     explorer->lane = (from + direction + WARP_LANES) % WARP_LANES;
 }
 
-static void show_worst(Explorer *explorer, int unused) {
-    (void)unused;
+static void show_worst(Explorer *explorer) {
     Report *report = explorer->report;
+    if (!explorer_await_counts(explorer, show_worst))
+        return;
     explorer->has_moved = true;
-    if (!explorer_hurry(explorer, report) ||
+    if (!report_count_all(report, &explorer->error) ||
         !report_show(report, report->census->total.worst, &explorer->error))
         explorer_fail(explorer);
     else if (report->cost.sectors == report->cost.ideal_sectors)
@@ -72,8 +88,7 @@ static void show_worst(Explorer *explorer, int unused) {
                         report->census->exact ? "of the launch" : "in the sample");
 }
 
-static void show_first(Explorer *explorer, int unused) {
-    (void)unused;
+static void show_first(Explorer *explorer) {
     Position first;
     explorer->has_moved = false;
     if (!position_first(explorer->report->evaluator, &first, &explorer->error) ||
@@ -81,13 +96,12 @@ static void show_first(Explorer *explorer, int unused) {
         explorer_fail(explorer);
 }
 
-static void cycle_overlay(Explorer *explorer, int unused) {
-    (void)unused;
+static void cycle_overlay(Explorer *explorer) {
     explorer->overlay = (explorer->overlay + 1) % OVERLAY_COUNT;
 }
 
 static void cycle_pane(Explorer *explorer, int direction) {
-    Screen screen = explorer_screen(explorer, &(PromptLine){0});
+    Screen screen = explorer_screen(explorer);
     explorer->pane = screen.pane;
     do
         explorer->pane = (PaneId)(((int)explorer->pane + direction + PANE_COUNT) % PANE_COUNT);
@@ -95,8 +109,7 @@ static void cycle_pane(Explorer *explorer, int direction) {
 }
 
 /* From the GPU's own rules, through the others from the oldest on, and back. */
-static void cycle_generation(Explorer *explorer, int unused) {
-    (void)unused;
+static void cycle_generation(Explorer *explorer) {
     Generation own = generation_of(explorer->hardware.arch);
     const GenerationInfo *now = explorer->options.report.generation;
     Generation next = now ? (Generation)(now - generations) + 1 : 0;
@@ -104,34 +117,35 @@ static void cycle_generation(Explorer *explorer, int unused) {
     explorer_use_generation(explorer, next < GENERATION_COUNT ? &generations[next] : NULL);
 }
 
-static void toggle_counters(Explorer *explorer, int unused) {
+static void toggle_counters(Explorer *explorer) {
     bool on = explorer->options.report.counters = !explorer->options.report.counters;
-    measure_again(explorer, unused);
+    measure_again(explorer);
     explorer_notify(explorer,
                     on ? "Counters are on; the traffic view (v) shows them." : "Counters are off.");
 }
 
 /* A tour's question quotes the pin, so it stays until the answer is out. */
-static void pin(Explorer *explorer, int unused) {
+static void pin(Explorer *explorer) {
     if (tour_hides_figure(explorer))
         explorer_notify(explorer, "Guess first: Space reveals the figure, and then p pins it.");
     else
-        explorer_pin(explorer, unused);
+        explorer_pin(explorer);
 }
 
-static void compare(Explorer *explorer, int unused) {
-    (void)unused;
+static void compare(Explorer *explorer) {
     if (explorer->pinned)
         explorer->pane = explorer->pane == PANE_COMPARE ? PANE_RECENT : PANE_COMPARE;
     else
         explorer_notify(explorer, "Nothing is pinned yet; p pins the current result.");
 }
 
-/* Undoes one thing at a time: a running sweep, the lane cursor, then the view. */
-static void cancel(Explorer *explorer, int unused) {
-    (void)unused;
+/* Undoes one thing at a time: an action that waits, work on the GPU, the lane cursor, then the
+ * view. */
+static void cancel(Explorer *explorer) {
     bool sweeping = explorer->sweep && !sweep_finished(explorer->sweep);
-    if (sweeping || report_awaits_timing(explorer->report)) {
+    if (explorer->once_counted) {
+        explorer->once_counted = NULL;
+    } else if (sweeping || report_awaits_timing(explorer->report)) {
         explorer_pause(explorer);
         if (sweeping)
             explorer->sweep->stopped = true;
@@ -148,75 +162,75 @@ static void cancel(Explorer *explorer, int unused) {
     }
 }
 
-static void quit(Explorer *explorer, int unused) {
-    (void)unused;
+static void quit(Explorer *explorer) {
     explorer->quitting = true;
 }
 
 typedef struct {
     const char *label; /* of its keys, in help; NULL for a heading */
-    const char *help;
-    void (*run)(Explorer *explorer, int argument);
-    int argument;
-    int keys[3];
-    int reverse_keys[3]; /* run it with the argument negated */
+    const char *help;  /* NULL if the row above describes it too */
+    int keys[3], back_keys[3];
+    void (*run)(Explorer *explorer);
+    void (*step)(Explorer *explorer, int direction); /* instead: +1, or -1 for a back key */
 } Action;
 
 static const Action actions[] = {
-    {NULL, "Change", NULL, 0, {0}, {0}},
-    {"Up Down", "step the knob (also + -)", step, 1, {INPUT_UP, '+'}, {INPUT_DOWN, '-'}},
-    {"* /", "double, halve (PgUp PgDn)", leap, 1, {INPUT_PAGE_UP, '*'}, {INPUT_PAGE_DOWN, '/'}},
+    {.help = "Change"},
+    {"Up Down", "step the knob (also + -)", {INPUT_UP, '+'}, {INPUT_DOWN, '-'}, .step = step},
+    {"* /",
+     "double, halve (PgUp PgDn)",
+     {INPUT_PAGE_UP, '*'},
+     {INPUT_PAGE_DOWN, '/'},
+     .step = leap},
     {"> <",
      "next knob (Right Left)",
-     select_neighbour,
-     1,
      {INPUT_RIGHT, '>', INPUT_TAB},
-     {INPUT_LEFT, '<', INPUT_BACK_TAB}},
-    {"=", "type a value", ask_value, 0, {'='}, {0}},
-    {"u U", "undo, redo", explorer_travel, -1, {'u'}, {'U'}},
-    {"d R", "defaults, measure again", reset, 0, {'d'}, {0}},
-    {"", NULL, measure_again, 0, {'R'}, {0}},
-    {"D", "next GPU of this machine", device_next, 0, {'D'}, {0}},
-    {NULL, "Look (a capital goes back)", NULL, 0, {0}, {0}},
-    {"w W", "next warp", move, MOVE_WARP + 1, {'w'}, {'W'}},
-    {"n N", "next instruction", move, MOVE_INSTRUCTION + 1, {'n'}, {'N'}},
-    {"a A", "next access", move, MOVE_ACCESS + 1, {'a'}, {'A'}},
-    {"] [", "next, previous loop turn", move, MOVE_TURN + 1, {']'}, {'['}},
-    {"} {", "next, previous block", move, MOVE_BLOCK + 1, {'}'}, {'{'}},
-    {". ,", "next, previous lane", move_lane, 1, {'.'}, {','}},
-    {"! 0", "worst warp, first warp", show_worst, 0, {'!'}, {0}},
-    {"", NULL, show_first, 0, {'0', INPUT_HOME}, {0}},
-    {"O", "overlay nearby requests", cycle_overlay, 0, {'O'}, {0}},
-    {"v V", "next view", cycle_pane, 1, {'v'}, {'V'}},
-    {"p P", "pin, show both grids", pin, 0, {'p'}, {0}},
-    {"", NULL, compare, 0, {'P'}, {0}},
-    {"S", "sweep; a 2nd knob: heat map", explorer_sweep, 0, {'S'}, {0}},
-    {NULL, "Find out why", NULL, 0, {0}, {0}},
+     {INPUT_LEFT, '<', INPUT_BACK_TAB},
+     .step = select_neighbour},
+    {"=", "type a value", {'='}, .run = ask_value},
+    {"u U", "undo, redo", {'U'}, {'u'}, .step = explorer_travel},
+    {"d R", "defaults, measure again", {'d'}, .run = reset},
+    {"", .keys = {'R'}, .run = measure_again},
+    {"D", "next GPU of this machine", {'D'}, .run = device_next},
+    {.help = "Look (a capital goes back)"},
+    {"w W", "next warp", {'w'}, {'W'}, .step = move_warp},
+    {"n N", "next instruction", {'n'}, {'N'}, .step = move_instruction},
+    {"a A", "next access", {'a'}, {'A'}, .step = move_access},
+    {"] [", "next, previous loop turn", {']'}, {'['}, .step = move_turn},
+    {"} {", "next, previous block", {'}'}, {'{'}, .step = move_block},
+    {". ,", "next, previous lane", {'.'}, {','}, .step = move_lane},
+    {"! 0", "worst warp, first warp", {'!'}, .run = show_worst},
+    {"", .keys = {'0', INPUT_HOME}, .run = show_first},
+    {"O", "overlay nearby requests", {'O'}, .run = cycle_overlay},
+    {"v V", "next view", {'v'}, {'V'}, .step = cycle_pane},
+    {"p P", "pin, show both grids", {'p'}, .run = pin},
+    {"", .keys = {'P'}, .run = compare},
+    {"S", "sweep; a 2nd knob: heat map", {'S'}, .run = explorer_sweep},
+    {.help = "Find out why"},
     {"Space B",
      "tour: reveal or next; back",
-     tour_advance,
-     1,
      {' ', INPUT_ENTER},
-     {'B', INPUT_BACKSPACE}},
-    {"Q", "tour: leave; return to it", tour_toggle, 0, {'Q'}, {0}},
-    {"X", "try the fixes", fixes_try, 0, {'X'}, {0}},
-    {"G", "older GPUs' rules", cycle_generation, 0, {'G'}, {0}},
-    {"C", "hardware counters on, off", toggle_counters, 0, {'C'}, {0}},
-    {NULL, "Present", NULL, 0, {0}, {0}},
-    {"t T", "theme, presenter layout", cycle_theme, 0, {'t'}, {0}},
-    {"", NULL, toggle_presenter, 0, {'T'}, {0}},
-    {"K", "mouse on, off", toggle_mouse, 0, {'K'}, {0}},
-    {"", NULL, pick_clicked, 0, {INPUT_CLICK}, {0}},
-    {NULL, "Ask and post", NULL, 0, {0}, {0}},
-    {":", "type or paste an index", ask_index, 0, {':'}, {0}},
-    {"g", "gallery of questions", gallery_open, 0, {'g'}, {0}},
-    {"E F", "edit, save the pattern", edit_pattern, 0, {'E'}, {0}},
-    {"", NULL, ask_save, 0, {'F'}, {0}},
-    {"y x", "copy Markdown, export file", copy_markdown, 0, {'y'}, {0}},
-    {"", NULL, ask_export, 0, {'x'}, {0}},
-    {"Esc z", "cancel, close the view", cancel, 0, {INPUT_ESCAPE, 'z'}, {0}},
-    {"? q", "help, quit", help_open, 0, {'?'}, {0}},
-    {"", NULL, quit, 0, {'q'}, {0}},
+     {'B', INPUT_BACKSPACE},
+     .step = tour_advance},
+    {"Q", "tour: leave; return to it", {'Q'}, .run = tour_toggle},
+    {"X", "try the fixes", {'X'}, .run = fixes_try},
+    {"G", "older GPUs' rules", {'G'}, .run = cycle_generation},
+    {"C", "hardware counters on, off", {'C'}, .run = toggle_counters},
+    {.help = "Present"},
+    {"t T", "theme, presenter layout", {'t'}, .run = cycle_theme},
+    {"", .keys = {'T'}, .run = toggle_presenter},
+    {"K", "mouse on, off", {'K'}, .run = toggle_mouse},
+    {"", .keys = {INPUT_CLICK}, .run = pick_clicked},
+    {.help = "Ask and post"},
+    {":", "type or paste an index", {':'}, .run = ask_index},
+    {"g", "gallery of questions", {'g'}, .run = gallery_open},
+    {"E F", "edit, save the pattern", {'E'}, .run = edit_pattern},
+    {"", .keys = {'F'}, .run = ask_save},
+    {"y x", "copy Markdown, export file", {'y'}, .run = copy_markdown},
+    {"", .keys = {'x'}, .run = ask_export},
+    {"Esc z", "cancel, close the view", {INPUT_ESCAPE, 'z'}, .run = cancel},
+    {"? q", "help, quit", {'?'}, .run = help_open},
+    {"", .keys = {'q'}, .run = quit},
 };
 
 bool tui_action_help(int index, const char **keys, const char **help) {
@@ -243,18 +257,26 @@ static bool select_by_key(Explorer *explorer, int key) {
     return false;
 }
 
+static int direction_of(const Action *action, int key) {
+    for (int i = 0; i < COUNT_OF(action->keys); i++)
+        if (action->keys[i] == key || action->back_keys[i] == key)
+            return action->keys[i] == key ? 1 : -1;
+    return 0;
+}
+
 void actions_press(Explorer *explorer, int key) {
     if (select_by_key(explorer, key))
         return;
-    for (const Action *action = actions; action < actions + COUNT_OF(actions); action++)
-        for (int i = 0; i < COUNT_OF(action->keys); i++)
-            if (action->keys[i] == key || action->reverse_keys[i] == key)
-                action->run(explorer,
-                            action->keys[i] == key ? action->argument : -action->argument);
+    for (const Action *action = actions; action < actions + COUNT_OF(actions); action++) {
+        int direction = direction_of(action, key);
+        if (direction != 0 && action->step)
+            action->step(explorer, direction);
+        else if (direction != 0)
+            action->run(explorer);
+    }
 }
 
-void help_open(Explorer *explorer, int unused) {
-    (void)unused;
+void help_open(Explorer *explorer) {
     explorer->list = (List){.title = "Help", .rows = explorer->list_rows, .selected = NONE};
     const Report *report = explorer->report;
     if (explorer->has_no_gpu || report->counters_state == COUNTERS_MISSING) {

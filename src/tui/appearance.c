@@ -39,8 +39,7 @@ static Phrase next_theme(const Explorer *explorer) {
 }
 
 /* A faulty theme takes its turn too, so that the next press gets past it. */
-void cycle_theme(Explorer *explorer, int unused) {
-    (void)unused;
+void cycle_theme(Explorer *explorer) {
     Theme theme;
     explorer->theme = next_theme(explorer);
     if (!theme_open(explorer->theme.text, &theme, &explorer->error)) {
@@ -51,16 +50,14 @@ void cycle_theme(Explorer *explorer, int unused) {
     explorer_notify(explorer, "Theme: %s.", explorer->theme.text);
 }
 
-void toggle_presenter(Explorer *explorer, int unused) {
-    (void)unused;
+void toggle_presenter(Explorer *explorer) {
     Appearance *appearance = &explorer->options.appearance;
     appearance->presenter = !appearance->presenter;
     if (appearance->presenter)
         explorer->pane = PANE_RECENT; /* any other view needs the full layout */
 }
 
-void toggle_mouse(Explorer *explorer, int unused) {
-    (void)unused;
+void toggle_mouse(Explorer *explorer) {
     bool on = explorer->options.appearance.mouse = !explorer->options.appearance.mouse;
     terminal_capture_mouse(on);
     explorer_notify(
@@ -69,8 +66,7 @@ void toggle_mouse(Explorer *explorer, int unused) {
            : "The mouse is off, so it selects text again.");
 }
 
-void pick_clicked(Explorer *explorer, int unused) {
-    (void)unused;
+void pick_clicked(Explorer *explorer) {
     Target target = terminal_clicked();
     if (target.kind == TARGET_LANE)
         explorer->lane = explorer->lane == target.index ? NONE : target.index;

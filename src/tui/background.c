@@ -2,13 +2,19 @@
  * its neighbours, count its requests, measure the pin, and sweep. */
 #include "explorer.h"
 
-enum { SWEEP_VALUES = MAX_CHOICES + 1 };
+#include "coalex/clock.h"
+
+#define MOMENT_SECONDS 0.02
 
 /* The report that the GPU's replies are about, if it is not the sweep's. */
 static Report *measuring(const Explorer *explorer) {
     if (report_awaits_gpu(explorer->report))
         return explorer->report;
     return explorer->pinned && report_awaits_gpu(explorer->pinned) ? explorer->pinned : NULL;
+}
+
+bool explorer_awaits_gpu(const Explorer *explorer) {
+    return measuring(explorer);
 }
 
 /* The one that may use the GPU when no report needs it. */
@@ -36,6 +42,10 @@ static void measure(Explorer *explorer, Report *report) {
     report_measure(report, explorer->gpu);
 }
 
+bool explorer_is_live(const Explorer *explorer) {
+    return !explorer->has_no_gpu && !explorer->options.report.recording;
+}
+
 bool explorer_has_figures(const Explorer *explorer) {
     return !explorer->has_no_gpu || explorer->options.report.recording;
 }
@@ -43,73 +53,6 @@ bool explorer_has_figures(const Explorer *explorer) {
 void explorer_measure(Explorer *explorer) {
     if (explorer->report->state == MEASURE_UNASKED && explorer_has_figures(explorer))
         measure(explorer, explorer->report);
-}
-
-void explorer_drop_sweep(Explorer *explorer) {
-    sweep_free(explorer->sweep);
-    explorer->sweep = NULL;
-}
-
-static void start_sweep(Explorer *explorer, const int *controls, int count) {
-    const Setting *setting = &explorer->report->setting;
-    if (explorer->sweep && explorer->sweep->current && !measuring(explorer))
-        gpu_cancel(explorer->gpu);
-    sweep_free(explorer->sweep);
-    explorer->sweep =
-        sweep_new(setting, &explorer->hardware, explorer_has_figures(explorer), false);
-    if (explorer->sweep) {
-        explorer->sweep->profile = explorer->options.report.profile;
-        explorer->sweep->recording = explorer->options.report.recording;
-    }
-    bool started = explorer->sweep || error_no_memory(&explorer->error);
-    for (int i = 0; i < count && started; i++) {
-        int64_t values[SWEEP_VALUES];
-        int found = control_sweep_values(setting, controls[i], explorer->hardware.arch, values,
-                                         SWEEP_VALUES);
-        started = sweep_add_axis(explorer->sweep, controls[i], values, found, &explorer->error);
-    }
-    if (!started) {
-        explorer_drop_sweep(explorer);
-        explorer_fail(explorer);
-    }
-}
-
-void explorer_sweep(Explorer *explorer, int unused) {
-    (void)unused;
-    fixes_close(explorer);
-    const Sweep *sweep = explorer->sweep;
-    int controls[2] = {explorer->control}, count = 1;
-    bool repeats = sweep && sweep->axis_count == 1 && sweep->axes[0].control == explorer->control;
-    if (sweep && sweep->axis_count == 1 && !repeats) {
-        controls[count++] = explorer->control;
-        controls[0] = sweep->axes[0].control;
-    }
-    start_sweep(explorer, controls, count);
-    explorer->pane = PANE_PLOT;
-}
-
-void explorer_follow_with_sweep(Explorer *explorer) {
-    Sweep *sweep = explorer->sweep;
-    if (!sweep)
-        return;
-    Setting current = explorer->report->setting, base = sweep->base;
-    int controls[MAX_AXES];
-    bool applies = current.pattern == base.pattern;
-    for (int axis = 0; axis < sweep->axis_count; axis++) {
-        controls[axis] = sweep->axes[axis].control;
-        applies = applies && setting_has_control(&current, controls[axis]);
-        control_set(&current, controls[axis], sweep->axes[axis].values[0]);
-        control_set(&base, controls[axis], sweep->axes[axis].values[0]);
-    }
-    if (applies && setting_equal(&current, &base) &&
-        sweep->measures == explorer_has_figures(explorer) &&
-        sweep->recording == explorer->options.report.recording)
-        return;
-    if (applies && explorer->pane == PANE_PLOT) {
-        start_sweep(explorer, controls, sweep->axis_count);
-    } else {
-        explorer_drop_sweep(explorer);
-    }
 }
 
 /* A figure that only refines the one on show, or that is not yet a point of its sweep. */
@@ -149,8 +92,8 @@ static bool prepare_neighbour(Explorer *explorer) {
     Setting neighbour = explorer->report->setting;
     Controls controls = setting_controls(&neighbour);
     int step = explorer->neighbours_prepared;
-    if (explorer->has_no_gpu || explorer->options.report.recording ||
-        explorer->report->state == MEASURE_WAITING || step / 2 > controls.count)
+    if (!explorer_is_live(explorer) || explorer->report->state == MEASURE_WAITING ||
+        step / 2 > controls.count)
         return false;
     explorer->neighbours_prepared++;
     int control = step < 2 ? explorer->control : controls.ids[step / 2 - 1];
@@ -163,15 +106,42 @@ static bool prepare_neighbour(Explorer *explorer) {
 static bool count(Report *report, Frame *frame) {
     if (!report || report->prediction || report->faulty)
         return false;
-    if (!report_analyse(report))
-        *frame = report->state == MEASURE_WAITING ? FRAME_SOON : FRAME_NOW;
+    *frame = report_analyse(report) || report->state == MEASURE_WAITING ? FRAME_SOON : FRAME_NOW;
+    return true;
+}
+
+static bool count_reports(Explorer *explorer, Frame *frame) {
+    return count(explorer->preview, frame) || count(explorer->report, frame) ||
+           count(explorer->pinned, frame);
+}
+
+bool explorer_await_counts(Explorer *explorer, void (*action)(Explorer *explorer)) {
+    double deadline = clock_seconds() + MOMENT_SECONDS;
+    while (count_reports(explorer, &(Frame){0})) {
+        if (clock_seconds() > deadline) {
+            explorer->once_counted = action;
+            explorer_notify(explorer, "Counting this launch first; Esc cancels.");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool resume_action(Explorer *explorer, Frame *frame) {
+    void (*action)(Explorer *) = explorer->once_counted;
+    if (!action)
+        return false;
+    explorer->once_counted = NULL;
+    explorer->notice = (Phrase){0};
+    action(explorer);
+    *frame = FRAME_NOW;
     return true;
 }
 
 bool explorer_work(Explorer *explorer, Frame *frame) {
     explorer_measure(explorer);
-    if (prepare_neighbour(explorer) || count(explorer->preview, frame) ||
-        count(explorer->report, frame) || count(explorer->pinned, frame))
+    if (prepare_neighbour(explorer) || count_reports(explorer, frame) ||
+        resume_action(explorer, frame))
         return true;
     if (measuring(explorer))
         return false;

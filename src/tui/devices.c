@@ -8,8 +8,7 @@
 #define RETRY_SECONDS 1.0
 
 /* Figures from two sources must not stand side by side, so those on show are taken again. */
-static void change_source(Explorer *explorer, const Recording *recording,
-                          const Hardware *hardware) {
+static void change_source(Explorer *explorer, Recording *recording, const Hardware *hardware) {
     if (recording != explorer->options.report.recording)
         explorer->recent_count = 0;
     explorer->options.report.recording = recording;
@@ -22,21 +21,22 @@ static void change_source(Explorer *explorer, const Recording *recording,
         reports[i]->state = MEASURE_UNASKED;
         report_move_to(reports[i], hardware);
     }
+    explorer_follow_with_sweep(explorer);
+    recording_free(explorer->fallback);
+    explorer->fallback = recording;
 }
 
-/* The recording does not stand in for a GPU that was there, or for another GPU's prediction. */
 void device_lost(Explorer *explorer, const Error *reason) {
     explorer->has_no_gpu = true;
     explorer->no_gpu = *reason;
     explorer->retry_after = 0;
     explorer_pause(explorer);
     fixes_close(explorer);
-    bool replays = !explorer->options.report.profile && !*explorer->hardware.name;
-    if (replays && !explorer->fallback)
-        explorer->fallback = recording_open("h100", &(Error){0});
-    if (replays && explorer->fallback)
-        change_source(explorer, explorer->fallback, recording_hardware(explorer->fallback));
-    explorer_follow_with_sweep(explorer);
+    Recording *fallback = fallback_recording(&explorer->options.report, &explorer->hardware);
+    if (fallback)
+        change_source(explorer, fallback, recording_hardware(fallback));
+    else
+        explorer_follow_with_sweep(explorer);
 }
 
 static void start_attempt(Explorer *explorer) {
@@ -59,7 +59,6 @@ bool device_note_attempt(Explorer *explorer, const GpuEvent *event) {
     explorer->has_no_gpu = false;
     fixes_close(explorer);
     change_source(explorer, NULL, &event->hardware);
-    explorer_follow_with_sweep(explorer);
     explorer_notify(explorer, "The GPU has answered, so figures are measured from now on.");
     return true;
 }
@@ -81,8 +80,7 @@ static bool forget_device(Explorer *explorer) {
     return true;
 }
 
-void device_next(Explorer *explorer, int unused) {
-    (void)unused;
+void device_next(Explorer *explorer) {
     int count = gpu_device_count(explorer->gpu);
     if (count < 2) {
         explorer_notify(explorer, "No other GPU is visible.");

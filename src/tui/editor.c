@@ -68,8 +68,7 @@ static bool load_draft(Explorer *explorer, const char *original) {
            (pattern && explorer_adopt(explorer, pattern, explorer_setting_for(explorer, pattern)));
 }
 
-void edit_pattern(Explorer *explorer, int unused) {
-    (void)unused;
+void edit_pattern(Explorer *explorer) {
     const Report *report = explorer->report;
     char *text = setting_pattern_text(&report->setting, &report->hardware, &explorer->error);
     if (!text || (!explorer->draft_rejected && !write_draft(explorer, text))) {

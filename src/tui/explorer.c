@@ -1,14 +1,10 @@
-/* Changing the setting: history, recent results and the pin. */
+/* Changing the setting, with its recent results and the pin. */
 #include "explorer.h"
-
-#include "coalex/clock.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-#define MOMENT_SECONDS 1.0
 
 enum { VETTING_SLICES = 16 };
 
@@ -36,8 +32,7 @@ Report *explorer_new_report(Explorer *explorer, const Setting *setting) {
 /* Settings that a held key only passed through leave no row. */
 static void remember(Explorer *explorer, const Report *report) {
     Outcome outcome = {report->setting, report_summary(report)};
-    bool is_live = !explorer->has_no_gpu && !explorer->options.report.recording;
-    if (!outcome.summary.measured && (is_live || !report->prediction))
+    if (!outcome.summary.measured && (explorer_is_live(explorer) || !report->prediction))
         return;
     explorer->recent_count = MIN(explorer->recent_count + 1, RECENT_OUTCOMES);
     memmove(explorer->recent + 1, explorer->recent,
@@ -67,6 +62,7 @@ static void replace_report(Explorer *explorer, Report *report) {
     explorer->report = report;
     explorer->neighbours_prepared = 0;
     explorer->has_moved = false;
+    explorer->once_counted = NULL;
     fixes_close(explorer);
     if (!setting_has_control(&report->setting, explorer->control))
         explorer->control = setting_controls(&report->setting).ids[0];
@@ -74,36 +70,18 @@ static void replace_report(Explorer *explorer, Report *report) {
     tour_note_setting(explorer);
 }
 
-static void record_step(Explorer *explorer, const Setting *setting) {
-    if (explorer->history_at + 1 == UNDO_STEPS) {
-        explorer->history_at -= UNDO_STEPS / 2;
-        memmove(explorer->history, explorer->history + UNDO_STEPS / 2,
-                UNDO_STEPS / 2 * sizeof *setting);
-    }
-    explorer->history_at += explorer->history_count > 0;
-    explorer->history[explorer->history_at] = *setting;
-    explorer->history_count = explorer->history_at + 1;
-}
-
 bool explorer_choose(Explorer *explorer, const Setting *setting) {
     Report *report = explorer_new_report(explorer, setting);
     if (!report)
         return explorer_fail(explorer);
     if (!explorer->report || !setting_equal(setting, &explorer->report->setting))
-        record_step(explorer, setting);
+        history_add(&explorer->history, setting);
     replace_report(explorer, report);
     return true;
 }
 
-bool explorer_hurry(Explorer *explorer, Report *report) {
-    for (double deadline = clock_seconds() + MOMENT_SECONDS; report_analyse(report);)
-        if (clock_seconds() > deadline)
-            return error_work(&explorer->error,
-                              "Still counting this launch; try again in a moment.");
-    return report_count_all(report, &explorer->error);
-}
-
-bool explorer_vet(Report *report, Error *error) {
+/* Finds most faults before a pattern is accepted. */
+static bool passes_first_look(Report *report, Error *error) {
     for (int slice = 0; slice < VETTING_SLICES && report_count(report); slice++)
         continue;
     if (report->faulty)
@@ -120,39 +98,42 @@ Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern) {
     return setting;
 }
 
+static void shed_pattern(Explorer *explorer) {
+    Pattern *pattern = history_shed(&explorer->history,
+                                    explorer->pinned ? explorer->pinned->setting.pattern : NULL);
+    for (int i = explorer->recent_count - 1; pattern && i >= 0; i--)
+        if (explorer->recent[i].setting.pattern == pattern)
+            explorer->recent_count = i;
+    pattern_free(pattern);
+}
+
 bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting) {
-    OwnedPattern *owned = malloc(sizeof *owned);
     setting.pattern = pattern;
-    Report *report = owned ? explorer_new_report(explorer, &setting) : NULL;
-    if (!report || !explorer_vet(report, &explorer->error)) {
-        if (!owned)
-            error_no_memory(&explorer->error);
+    Report *report = explorer_new_report(explorer, &setting);
+    if (!report || !passes_first_look(report, &explorer->error) ||
+        !(history_own(&explorer->history, pattern) || error_no_memory(&explorer->error))) {
         report_free(report);
         pattern_free(pattern);
-        free(owned);
         return explorer_fail(explorer);
     }
-    *owned = (OwnedPattern){pattern, explorer->patterns};
-    explorer->patterns = owned;
     explorer->control = setting_controls(&setting).ids[0];
-    record_step(explorer, &setting);
+    history_add(&explorer->history, &setting);
     replace_report(explorer, report);
+    shed_pattern(explorer);
     return true;
 }
 
 void explorer_travel(Explorer *explorer, int direction) {
-    int step = explorer->history_at + direction;
-    if (step < 0 || step >= explorer->history_count) {
-        explorer_notify(explorer, "Nothing to %s.", direction < 0 ? "undo" : "redo");
-        return;
-    }
-    Report *report = explorer_new_report(explorer, &explorer->history[step]);
-    if (!report) {
+    const Setting *setting = history_neighbour(&explorer->history, direction);
+    Report *report = setting ? explorer_new_report(explorer, setting) : NULL;
+    if (report) {
+        explorer->history.at += direction;
+        replace_report(explorer, report);
+    } else if (setting) {
         explorer_fail(explorer);
-        return;
+    } else {
+        explorer_notify(explorer, "Nothing to %s.", direction < 0 ? "undo" : "redo");
     }
-    explorer->history_at = step;
-    replace_report(explorer, report);
 }
 
 void explorer_drop_pin(Explorer *explorer) {
@@ -162,8 +143,7 @@ void explorer_drop_pin(Explorer *explorer) {
 }
 
 /* The pin is the current report itself, so a figure still on its way reaches it too. */
-void explorer_pin(Explorer *explorer, int unused) {
-    (void)unused;
+void explorer_pin(Explorer *explorer) {
     Report *old = explorer->pinned;
     bool unpins = old && setting_equal(&old->setting, &explorer->report->setting);
     explorer_drop_pin(explorer);
@@ -172,44 +152,4 @@ void explorer_pin(Explorer *explorer, int unused) {
         explorer->pane = PANE_RECENT;
     explorer_notify(explorer, unpins ? "Unpinned."
                                      : "Pinned. Change something to compare; P shows both grids.");
-}
-
-static const char *footer_keys(const Explorer *explorer) {
-    if (explorer->list.count > 0)
-        return explorer->list.selected == NONE ? "Up/Down scroll  Esc close  q close"
-                                               : "Up/Down choose  Enter open  Esc close";
-    if (explorer->trial && explorer->pane == PANE_FIXES)
-        return "Up/Down choose  Enter adopt  Esc close  ? help  q quit";
-    return "Up/Down change  Left/Right knob  = type  v view  X fix  p pin  S sweep  G older GPUs  "
-           "w warp  "
-           "n instruction  : index  g gallery  u undo  y copy  ? help  q quit";
-}
-
-Screen explorer_screen(const Explorer *explorer, PromptLine *line) {
-    const Prompt *prompt = &explorer->prompt;
-    *line = (PromptLine){prompt->label.text, prompt->text, prompt->cursor, prompt->hint.text};
-    Screen screen = {
-        .report = explorer->preview ? explorer->preview : explorer->report,
-        .pinned = explorer->pinned,
-        .recent = explorer->recent,
-        .recent_count = explorer->recent_count,
-        .sweep = explorer->preview ? NULL : explorer->sweep,
-        .trial = explorer->preview ? NULL : explorer->trial,
-        .trial_place = explorer->trial_place,
-        .has_moved = explorer->has_moved,
-        .no_gpu = explorer->has_no_gpu ? &explorer->no_gpu : NULL,
-        .device = explorer->options.device,
-        .control = explorer->control,
-        .lane = explorer->lane,
-        .overlay = explorer->overlay,
-        .presenter = explorer->options.appearance.presenter,
-        .ascii = explorer->options.ascii,
-        .error = explorer->has_error ? &explorer->error : NULL,
-        .notice = *explorer->notice.text ? explorer->notice.text : NULL,
-        .prompt = prompt->kind ? line : NULL,
-        .list = explorer->list.count > 0 ? &explorer->list : NULL,
-        .keys = footer_keys(explorer),
-    };
-    screen.pane = pane_available(&screen, explorer->pane) ? explorer->pane : PANE_RECENT;
-    return screen;
 }

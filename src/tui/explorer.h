@@ -2,11 +2,12 @@
 #pragma once
 
 #include "coalex/tui.h"
+#include "history.h"
 #include "terminal.h"
 
 #include <limits.h>
 
-enum { RECENT_OUTCOMES = 40, UNDO_STEPS = 16384, LIST_ROWS = 96, LINE_BYTES_TYPED = 1024 };
+enum { RECENT_OUTCOMES = 40, LIST_ROWS = 96, LINE_BYTES_TYPED = 1024 };
 
 typedef struct Explorer Explorer;
 
@@ -26,11 +27,6 @@ typedef struct {
     bool edited;    /* since `changed` last ran */
     bool confirmed; /* Enter has been pressed once for this very text */
 } Prompt;
-
-typedef struct OwnedPattern {
-    Pattern *pattern;
-    struct OwnedPattern *next;
-} OwnedPattern;
 
 typedef struct {
     const Lesson *lesson; /* NULL outside a tour */
@@ -54,16 +50,15 @@ struct Explorer {
     FixTrial *trial; /* of the current setting; the sweep waits while it runs */
     int trial_place;
     int neighbours_prepared;
+    void (*once_counted)(Explorer *explorer); /* an action that waits for the counts, or NULL */
 
     /* A typed index that is on show but not yet accepted. */
     Pattern *preview_pattern;
     Report *preview;
 
-    OwnedPattern *patterns; /* every one opened, since history refers to them */
     Outcome recent[RECENT_OUTCOMES];
     int recent_count;
-    Setting *history; /* UNDO_STEPS of them */
-    int history_at, history_count;
+    History history;
 
     Phrase first_theme, theme; /* a name or a file */
     int control, lane;
@@ -96,37 +91,45 @@ bool explorer_adopt(Explorer *explorer, Pattern *pattern, Setting setting);
 /* The current setting's knobs around another pattern, with default params and modes. */
 Setting explorer_setting_for(const Explorer *explorer, const Pattern *pattern);
 void explorer_travel(Explorer *explorer, int direction);
-void explorer_pin(Explorer *explorer, int unused);
+void explorer_pin(Explorer *explorer);
 void explorer_drop_pin(Explorer *explorer);
 void explorer_drop_sweep(Explorer *explorer);
 /* NULL for the GPU's own rules. */
 void explorer_use_generation(Explorer *explorer, const GenerationInfo *generation);
-void explorer_sweep(Explorer *explorer, int unused);
+void explorer_sweep(Explorer *explorer);
 /* Leaves the GPU idle until explorer_work next runs. */
 void explorer_pause(Explorer *explorer);
 void explorer_notify(Explorer *explorer, const char *format, ...) PRINTF_LIKE(2);
 /* Shows explorer->error. Returns false. */
 bool explorer_fail(Explorer *explorer);
-Screen explorer_screen(const Explorer *explorer, PromptLine *line);
-/* Finishes counting and predicting if that takes only a moment; else sets the error. */
-bool explorer_hurry(Explorer *explorer, Report *report);
-/* Works on a first look at a report, to find most faults before it is accepted. */
-bool explorer_vet(Report *report, Error *error);
+
+/* Without the prompt and the tour. */
+Screen explorer_screen(const Explorer *explorer);
+/* The whole screen at the terminal's size, for canvas_free. */
+Canvas explorer_picture(const Explorer *explorer, bool with_prompt);
+
+/* Whether the report and the pin are counted and predicted, or have failed to be. If they are
+ * not within a moment, `action` runs again once they are. */
+bool explorer_await_counts(Explorer *explorer, void (*action)(Explorer *explorer));
 
 /* When a change should show. One that is about to be overwritten is not worth its bytes. */
 typedef enum { FRAME_NONE, FRAME_SOON, FRAME_NOW } Frame;
 
+/* Its figures come from a GPU. */
+bool explorer_is_live(const Explorer *explorer);
 /* From a GPU or from a recording. */
 bool explorer_has_figures(const Explorer *explorer);
 /* Keeps a sweep in step with a new setting. */
 void explorer_follow_with_sweep(Explorer *explorer);
+/* Whether the report or the pin has asked the GPU for something that is still to come. */
+bool explorer_awaits_gpu(const Explorer *explorer);
 /* Asks the GPU for the current setting, if that is due. */
 void explorer_measure(Explorer *explorer);
 Frame explorer_note_event(Explorer *explorer, const GpuEvent *event);
 /* One slice of background work. Returns whether more remains; sets *frame if it shows. */
 bool explorer_work(Explorer *explorer, Frame *frame);
 
-void device_next(Explorer *explorer, int unused);
+void device_next(Explorer *explorer);
 void device_lost(Explorer *explorer, const Error *reason);
 /* While there is no GPU. Returns whether one has come. */
 bool device_note_attempt(Explorer *explorer, const GpuEvent *event);
@@ -137,27 +140,26 @@ void tour_go_to(Explorer *explorer, int step);
 /* Reveals or goes on (+1), or goes back (-1). */
 void tour_advance(Explorer *explorer, int direction);
 /* Leaves the tour, or returns to the step that was left. */
-void tour_toggle(Explorer *explorer, int unused);
+void tour_toggle(Explorer *explorer);
 void tour_note_setting(Explorer *explorer);
 bool tour_hides_figure(const Explorer *explorer);
-/* Adds the tour to a screen, which then refers to `panel`. */
-void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel);
+TourPanel tour_panel(const Explorer *explorer);
 
-void fixes_try(Explorer *explorer, int unused);
+void fixes_try(Explorer *explorer);
 void fixes_close(Explorer *explorer);
 /* Returns whether the list of fixes took the key. */
 bool fixes_press(Explorer *explorer, int key);
 
 /* Opens the terminal as the flags and the config file ask. False with explorer->error set. */
 bool appearance_start(Explorer *explorer);
-void cycle_theme(Explorer *explorer, int unused);
-void toggle_presenter(Explorer *explorer, int unused);
-void toggle_mouse(Explorer *explorer, int unused);
-void pick_clicked(Explorer *explorer, int unused);
+void cycle_theme(Explorer *explorer);
+void toggle_presenter(Explorer *explorer);
+void toggle_mouse(Explorer *explorer);
+void pick_clicked(Explorer *explorer);
 
 void actions_press(Explorer *explorer, int key);
-void help_open(Explorer *explorer, int unused);
-void gallery_open(Explorer *explorer, int unused);
+void help_open(Explorer *explorer);
+void gallery_open(Explorer *explorer);
 void list_press(Explorer *explorer, int key);
 void list_add(Explorer *explorer, const char *name, const char *text);
 
@@ -165,11 +167,11 @@ void prompt_open(Explorer *explorer, const PromptKind *kind, const char *label, 
 void prompt_press(Explorer *explorer, int key);
 /* Runs `changed` once for all the keys since it last ran. */
 void prompt_settle(Explorer *explorer);
-void ask_value(Explorer *explorer, int unused);
-void ask_index(Explorer *explorer, int unused);
+void ask_value(Explorer *explorer);
+void ask_index(Explorer *explorer);
 void drop_preview(Explorer *explorer);
 
-void ask_save(Explorer *explorer, int unused);
-void ask_export(Explorer *explorer, int unused);
-void copy_markdown(Explorer *explorer, int unused);
-void edit_pattern(Explorer *explorer, int unused);
+void ask_save(Explorer *explorer);
+void ask_export(Explorer *explorer);
+void copy_markdown(Explorer *explorer);
+void edit_pattern(Explorer *explorer);

@@ -10,14 +10,11 @@ void fixes_close(Explorer *explorer) {
         explorer->pane = PANE_RECENT;
 }
 
-void fixes_try(Explorer *explorer, int unused) {
-    (void)unused;
+void fixes_try(Explorer *explorer) {
     fixes_close(explorer);
     if (explorer->sweep)
         sweep_interrupt(explorer->sweep);
-    explorer->trial = fix_trial_new(explorer->report,
-                                    !explorer->has_no_gpu && !explorer->options.report.recording,
-                                    &explorer->error);
+    explorer->trial = fix_trial_new(explorer->report, explorer_is_live(explorer), &explorer->error);
     explorer->trial_place = 0;
     if (explorer->trial)
         explorer->pane = PANE_FIXES;

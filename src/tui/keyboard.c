@@ -7,7 +7,7 @@
 #include <curses.h>
 #include <sys/param.h>
 
-enum { CODE_PASTE_BEGIN = KEY_MAX + 1000, CODE_PASTE_END, CODE_MOUSE, CODE_OLD_MOUSE };
+enum { CODE_PASTE_BEGIN = KEY_MAX + 1000, CODE_PASTE_END, CODE_MOUSE, CODE_OLD_MOUSE, CODE_KEYPAD };
 enum { LEFT_BUTTON = 0, WHEEL_UP = 64, WHEEL_DOWN = 65, FARTHEST_CELL = 9999 };
 enum { SEQUENCE_MILLISECONDS = 200 };
 
@@ -37,11 +37,17 @@ static const struct {
     {KEY_DC, INPUT_DELETE, {"\033[3~"}},
     {KEY_BTAB, INPUT_BACK_TAB, {"\033[Z"}},
     {KEY_BACKSPACE, INPUT_BACKSPACE, {NULL}},
-    {KEY_ENTER, INPUT_ENTER, {NULL}},
+    {KEY_ENTER, INPUT_ENTER, {"\033OM"}},
+    /* ncurses puts the numeric keypad into its application mode. */
+    {CODE_KEYPAD, '*', {"\033Oj"}},
+    {CODE_KEYPAD + 1, '+', {"\033Ok"}},
+    {CODE_KEYPAD + 2, '-', {"\033Om"}},
+    {CODE_KEYPAD + 3, '/', {"\033Oo"}},
     {CODE_PASTE_BEGIN, INPUT_PASTE_BEGIN, {"\033[200~"}},
     {CODE_PASTE_END, INPUT_PASTE_END, {"\033[201~"}},
 };
 
+/* define_key refuses a sequence that already has a meaning. */
 static void redefine_key(const char *sequence, int code) {
     define_key(sequence, 0);
     define_key(sequence, code);
@@ -53,7 +59,7 @@ void terminal_define_keys(void) {
     redefine_key("\033[M", CODE_OLD_MOUSE);
     for (int i = 0; i < COUNT_OF(special_keys); i++)
         for (int j = 0; j < 3 && special_keys[i].sequences[j]; j++)
-            define_key(special_keys[i].sequences[j], special_keys[i].code);
+            redefine_key(special_keys[i].sequences[j], special_keys[i].code);
 }
 
 /* The rest of a sequence may still be on its way. */
@@ -79,7 +85,7 @@ static Sequence read_sequence(void) {
 /* After an Esc. The tail of a sequence that is no key would otherwise act as keys. */
 static bool take_other_sequence(void) {
     int next = getch();
-    if (next != '[') {
+    if (next != '[' && next != 'O') {
         if (next != ERR)
             ungetch(next);
         return false;

@@ -31,8 +31,7 @@ static void select_row(Explorer *explorer, int row) {
     pattern_free(pattern);
 }
 
-void gallery_open(Explorer *explorer, int unused) {
-    (void)unused;
+void gallery_open(Explorer *explorer) {
     explorer->list =
         (List){.title = "Gallery", .rows = explorer->list_rows, .detail = explorer->list_detail};
     list_add(explorer, "knobs", "The knob explorer");
@@ -76,9 +75,8 @@ void list_press(Explorer *explorer, int key) {
     if (rows != 0 && list->selected != NONE) {
         select_row(explorer, list->selected + rows);
     } else if (rows != 0) {
-        Canvas screen = terminal_canvas();
-        list->top = MAX(MIN(list->top + rows, list_last_top(list, screen.width, screen.height)), 0);
-        canvas_free(screen);
+        TerminalSize size = terminal_size();
+        list->top = MAX(MIN(list->top + rows, list_last_top(list, size.columns, size.rows)), 0);
     } else if (list->selected == NONE || key == INPUT_ESCAPE || key == 'q' || key == 'g' ||
                key == 'z') {
         list->count = 0;

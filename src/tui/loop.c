@@ -4,12 +4,7 @@
 #include <unistd.h>
 
 static void draw(const Explorer *explorer) {
-    PromptLine line;
-    Screen screen = explorer_screen(explorer, &line);
-    TourPanel panel;
-    tour_describe(explorer, &screen, &panel);
-    Canvas canvas = terminal_canvas();
-    view_screen(canvas, &screen);
+    Canvas canvas = explorer_picture(explorer, true);
     terminal_show(canvas);
     canvas_free(canvas);
 }
@@ -22,7 +17,7 @@ static void press(Explorer *explorer, int key) {
         /* Pasted text must never act as keys. */
         if (explorer->pasting && !explorer->prompt.kind) {
             explorer->list.count = 0;
-            ask_index(explorer, 0);
+            ask_index(explorer);
         }
     } else if (key == CONTROL('L')) {
         terminal_repair();
@@ -97,13 +92,8 @@ static void release(Explorer *explorer) {
     sweep_free(explorer->sweep);
     explorer_drop_pin(explorer);
     report_free(explorer->report);
-    for (OwnedPattern *owned = explorer->patterns, *next = NULL; owned; owned = next) {
-        next = owned->next;
-        pattern_free(owned->pattern);
-        free(owned);
-    }
+    history_release(&explorer->history);
     recording_free(explorer->fallback);
-    free(explorer->history);
     free(explorer);
 }
 
@@ -116,9 +106,7 @@ bool tui_run(const Setting *setting, Gpu *gpu, TuiOptions options, int *signal, 
     explorer->hardware = options.hardware;
     explorer->control = setting->pattern ? setting_controls(setting).ids[0] : KNOB_STRIDE;
     explorer->lane = NONE;
-    explorer->history = calloc(UNDO_STEPS, sizeof *explorer->history);
-    bool opened = (explorer->history || error_no_memory(&explorer->error)) &&
-                  explorer_choose(explorer, setting) && appearance_start(explorer);
+    bool opened = explorer_choose(explorer, setting) && appearance_start(explorer);
     if (opened) {
         if ((explorer->tour.lesson = options.lesson))
             tour_go_to(explorer, 0);

@@ -22,16 +22,13 @@ static bool write_pattern(FILE *out, Explorer *explorer, Format unused) {
 
 static bool write_cuda(FILE *out, Explorer *explorer, Format unused) {
     (void)unused;
-    return explorer_hurry(explorer, explorer->report) &&
+    return report_count_all(explorer->report, &explorer->error) &&
            report_write_cuda(out, explorer->report, BRIEF_CHECK_REQUESTS, &explorer->error);
 }
 
 static bool write_screen(FILE *out, Explorer *explorer, Format unused) {
     (void)unused;
-    Screen screen = explorer_screen(explorer, &(PromptLine){0});
-    screen.prompt = NULL;
-    Canvas canvas = terminal_canvas();
-    view_screen(canvas, &screen);
+    Canvas canvas = explorer_picture(explorer, false);
     canvas_write_svg(out, canvas);
     canvas_free(canvas);
     return true;
@@ -43,8 +40,8 @@ static bool write_document(FILE *out, Explorer *explorer, Format format) {
     Report *pinned = explorer->pinned == explorer->report ? NULL : explorer->pinned;
     if (sweep && explorer->pane == PANE_PLOT && format != FORMAT_MARKDOWN)
         return document_sweep(out, sweep, format, &explorer->error);
-    return explorer_hurry(explorer, explorer->report) &&
-           (!pinned || explorer_hurry(explorer, pinned)) &&
+    return report_count_all(explorer->report, &explorer->error) &&
+           (!pinned || report_count_all(pinned, &explorer->error)) &&
            document_report(out, explorer->report, pinned, sweep, format, explorer->options.ascii,
                            &explorer->error);
 }
@@ -95,6 +92,10 @@ static bool accept_save(Explorer *explorer) {
     return save_as_typed(explorer, write_pattern, FORMAT_TEXT);
 }
 
+static void export_again(Explorer *explorer) {
+    prompt_press(explorer, INPUT_ENTER);
+}
+
 static bool accept_export(Explorer *explorer) {
     static const struct {
         const char *ending;
@@ -110,14 +111,14 @@ static bool accept_export(Explorer *explorer) {
     for (int i = 0; i < COUNT_OF(kinds); i++) {
         size_t length = strlen(name), ending = strlen(kinds[i].ending);
         if (length >= ending && strcasecmp(name + length - ending, kinds[i].ending) == 0)
-            return save_as_typed(explorer, kinds[i].write, kinds[i].format);
+            return explorer_await_counts(explorer, export_again) &&
+                   save_as_typed(explorer, kinds[i].write, kinds[i].format);
     }
     error_input(&explorer->error, "No such format. %s", explorer->prompt.hint.text);
     return explorer_fail(explorer);
 }
 
-void ask_save(Explorer *explorer, int unused) {
-    (void)unused;
+void ask_save(Explorer *explorer) {
     static const PromptKind kind = {NULL, accept_save};
     const Pattern *pattern = explorer->report->setting.pattern;
     Phrase usual = phrase_format("%s", *explorer->save_name ? explorer->save_name : "pattern.warp");
@@ -128,8 +129,7 @@ void ask_save(Explorer *explorer, int unused) {
     snprintf(explorer->prompt.recalled, sizeof explorer->prompt.recalled, "%s", usual.text);
 }
 
-void ask_export(Explorer *explorer, int unused) {
-    (void)unused;
+void ask_export(Explorer *explorer) {
     static const PromptKind kind = {NULL, accept_export};
     prompt_open(explorer, &kind, "export to:", "");
     explorer->prompt.hint =
@@ -137,8 +137,9 @@ void ask_export(Explorer *explorer, int unused) {
                       ".txt, .cu, .warp, or .screen.svg for the whole screen.");
 }
 
-void copy_markdown(Explorer *explorer, int unused) {
-    (void)unused;
+void copy_markdown(Explorer *explorer) {
+    if (!explorer_await_counts(explorer, copy_markdown))
+        return;
     char *text = compose(explorer, write_document, FORMAT_MARKDOWN);
     if (!text)
         return;

@@ -11,6 +11,7 @@ static void set_text(Prompt *prompt, const char *text) {
 }
 
 void prompt_open(Explorer *explorer, const PromptKind *kind, const char *label, const char *text) {
+    explorer->once_counted = NULL;
     explorer->prompt = (Prompt){.kind = kind, .label = word_format("%s", label)};
     set_text(&explorer->prompt, text);
 }
@@ -99,6 +100,7 @@ void prompt_settle(Explorer *explorer) {
 
 void prompt_press(Explorer *explorer, int key) {
     Prompt *prompt = &explorer->prompt;
+    explorer->once_counted = NULL; /* it was for the text as it stood */
     if (explorer->pasting && (key == INPUT_ENTER || key == INPUT_TAB)) {
         join_pasted_line(explorer);
     } else if (key == INPUT_ENTER || (key == INPUT_ESCAPE && !explorer->pasting)) {

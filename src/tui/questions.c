@@ -18,8 +18,7 @@ static bool accept_value(Explorer *explorer) {
     return explorer_choose(explorer, &setting);
 }
 
-void ask_value(Explorer *explorer, int unused) {
-    (void)unused;
+void ask_value(Explorer *explorer) {
     static const PromptKind kind = {NULL, accept_value};
     const Setting *setting = &explorer->report->setting;
     int control = explorer->control;
@@ -89,8 +88,7 @@ static bool accept_index(Explorer *explorer) {
     return true;
 }
 
-void ask_index(Explorer *explorer, int unused) {
-    (void)unused;
+void ask_index(Explorer *explorer) {
     static const PromptKind kind = {preview_index, accept_index};
     const Report *report = explorer->report;
     const Pattern *pattern = report->launch->pattern;

@@ -8,11 +8,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-static const int polled_signals[] = {SIGWINCH, SIGTSTP, SIGHUP, SIGINT, SIGTERM, SIGQUIT};
-static const int crash_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGABRT,
-                                    SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+static const int polled_signals[] = {SIGWINCH, SIGCONT, SIGTSTP, SIGHUP, SIGINT, SIGTERM, SIGQUIT};
+static const int crash_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP,
+                                    SIGSYS,  SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
 
-static volatile sig_atomic_t resized, stopping, ending;
+static volatile sig_atomic_t disturbed, stopping, ending;
 static sigset_t usual_mask;
 static struct {
     int file;
@@ -22,8 +22,8 @@ static struct {
 } rescue;
 
 static void note_signal(int signal) {
-    if (signal == SIGWINCH)
-        resized = 1;
+    if (signal == SIGWINCH || signal == SIGCONT)
+        disturbed = 1;
     else if (signal == SIGTSTP)
         stopping = 1;
     else
@@ -54,11 +54,20 @@ void signals_catch(int terminal_file) {
     handle(SIGXFSZ, SIG_IGN, 0); /* a save then fails with a message */
 }
 
+/* For a crash from a full stack. A sanitizer brings its own. */
+static void provide_rescue_stack(void) {
+    static char room[1 << 16];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+}
+
 void signals_restore_on_crash(const char *sequence) {
+    provide_rescue_stack();
     rescue.sequence = phrase_format("%s", sequence);
     rescue.length = strlen(rescue.sequence.text);
     for (int i = 0; i < COUNT_OF(crash_signals); i++)
-        handle(crash_signals[i], rescue_terminal, (int)SA_RESETHAND);
+        handle(crash_signals[i], rescue_terminal, (int)(SA_RESETHAND | SA_ONSTACK));
 }
 
 int signals_release(void) {
@@ -71,15 +80,15 @@ int signals_release(void) {
 }
 
 SignalKind signals_poll(struct pollfd *watches, int count, double seconds) {
-    seconds = resized || stopping ? 0 : fmax(seconds, 0);
+    seconds = disturbed || stopping ? 0 : fmax(seconds, 0);
     struct timespec limit = {0};
     if (isfinite(seconds))
         limit = (struct timespec){(time_t)seconds, (long)(1e9 * fmod(seconds, 1))};
     ppoll(watches, (nfds_t)count, isfinite(seconds) ? &limit : NULL, &usual_mask);
     if (ending)
         return SIGNAL_END;
-    SignalKind kind = stopping ? SIGNAL_STOP : resized ? SIGNAL_RESIZE : SIGNAL_NONE;
-    stopping = resized = 0;
+    SignalKind kind = stopping ? SIGNAL_STOP : disturbed ? SIGNAL_REDRAW : SIGNAL_NONE;
+    stopping = disturbed = 0;
     return kind;
 }
 
@@ -90,6 +99,7 @@ void signals_stop_self(void) {
     sigprocmask(SIG_SETMASK, &usual_mask, &blocked);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
     handle(SIGTSTP, note_signal, 0);
+    disturbed = 0; /* the caller takes the terminal back */
 }
 
 void signals_forget_keyboard(void) {

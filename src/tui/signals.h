@@ -4,7 +4,12 @@
 #include <poll.h>
 #include <stdbool.h>
 
-typedef enum { SIGNAL_NONE, SIGNAL_RESIZE, SIGNAL_STOP, SIGNAL_END } SignalKind;
+typedef enum {
+    SIGNAL_NONE,
+    SIGNAL_REDRAW, /* after a resize, or a stop that could not be caught */
+    SIGNAL_STOP,
+    SIGNAL_END,
+} SignalKind;
 
 /* Call before ncurses starts, so that it installs no handlers of its own. */
 void signals_catch(int terminal_file);

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <term.h>
 #include <unistd.h>
 
 #define PASTE_ON "\033[?2004h"
@@ -31,9 +32,18 @@ static struct {
     double frame_due; /* in clock_seconds, or INFINITY */
 } terminal;
 
+/* One without a description gets a fallback, which can. */
+static bool can_move_cursor(const char *type) {
+    int found = 0;
+    if (!type || setupterm(type, STDOUT_FILENO, &found) != OK)
+        return !type || strcmp(type, "dumb") != 0;
+    bool can = tigetstr("cup");
+    del_curterm(cur_term);
+    return can;
+}
+
 bool tui_possible(void) {
-    const char *type = getenv("TERM");
-    if (!isatty(STDOUT_FILENO) || (type && strcmp(type, "dumb") == 0))
+    if (!isatty(STDOUT_FILENO) || !can_move_cursor(getenv("TERM")))
         return false;
     return isatty(STDIN_FILENO) || tcgetpgrp(STDOUT_FILENO) > 0;
 }
@@ -57,6 +67,20 @@ static SCREEN *open_screen(void) {
     return screen;
 }
 
+/* Also at the start, where ncurses would trust a LINES or COLUMNS that is out of date. */
+static void follow_size(void) {
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    terminal_repair();
+}
+
+static int release_input(void) {
+    if (terminal.in != stdin)
+        fclose(terminal.in);
+    return signals_release();
+}
+
 bool terminal_open(bool ascii, Error *error) {
     static char frame_buffer[1 << 15];
     terminal.ascii = ascii;
@@ -66,8 +90,10 @@ bool terminal_open(bool ascii, Error *error) {
         return error_work(error, "cannot open the terminal for keys");
     setvbuf(stdout, frame_buffer, _IOFBF, sizeof frame_buffer); /* one write a frame */
     signals_catch(fileno(terminal.in));
-    if (!(terminal.screen = open_screen()))
+    if (!(terminal.screen = open_screen())) {
+        release_input();
         return error_work(error, "no terminal description was found; install ncurses-base");
+    }
     cbreak();
     noecho();
     nonl();
@@ -75,9 +101,10 @@ bool terminal_open(bool ascii, Error *error) {
     keypad(stdscr, TRUE);
     leaveok(stdscr, TRUE);
     typeahead(-1);
-    set_escdelay(ESCAPE_MILLISECONDS);
+    if (!getenv("ESCDELAY")) /* which ncurses has then taken */
+        set_escdelay(ESCAPE_MILLISECONDS);
     terminal_define_keys();
-    terminal_repair();
+    follow_size();
     curs_set(0);
     signals_restore_on_crash(phrase_format("\033[m%s%s%s" PASTE_OFF MOUSE_OFF, capability("rmkx"),
                                            capability("cnorm"), capability("rmcup"))
@@ -92,17 +119,15 @@ int terminal_close(void) {
     terminal_leave();
     painter_forget();
     delscreen(terminal.screen);
-    if (terminal.in != stdin)
-        fclose(terminal.in);
-    return signals_release();
+    return release_input();
 }
 
 int terminal_input_file(void) {
     return fileno(terminal.in);
 }
 
-Canvas terminal_canvas(void) {
-    return canvas_new(COLS, LINES);
+TerminalSize terminal_size(void) {
+    return (TerminalSize){COLS, LINES};
 }
 
 void terminal_show(Canvas canvas) {
@@ -137,21 +162,16 @@ void terminal_repair(void) {
     terminal.garbled = true;
 }
 
-static void follow_size(void) {
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
-        resize_term(size.ws_row, size.ws_col);
-    terminal_repair();
-}
-
 void terminal_leave(void) {
     endwin();
     send_raw(terminal.mouse ? PASTE_OFF MOUSE_OFF : PASTE_OFF);
 }
 
+/* Only a refresh ends an endwin, and until then another endwin would restore nothing. */
 void terminal_return(void) {
-    reset_prog_mode();
+    def_shell_mode(); /* the user may have run stty meanwhile */
     follow_size();
+    refresh();
     send_raw(terminal.mouse ? PASTE_ON MOUSE_ON : PASTE_ON);
 }
 
@@ -167,12 +187,14 @@ TerminalState terminal_wait(struct pollfd other, bool busy) {
         signals_poll(watches, COUNT_OF(watches), busy ? 0 : terminal.frame_due - clock_seconds());
     if (signal == SIGNAL_END || watches[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         return TERMINAL_GONE;
-    if (signal == SIGNAL_RESIZE)
+    if (signal == SIGNAL_REDRAW) {
+        reset_prog_mode(); /* a shell may have had the terminal, if the signal was SIGCONT */
         follow_size();
-    return signal == SIGNAL_RESIZE                 ? TERMINAL_RESIZED
-           : signal == SIGNAL_STOP                 ? TERMINAL_SUSPENDING
-           : clock_seconds() >= terminal.frame_due ? TERMINAL_FRAME_DUE
-                                                   : TERMINAL_FINE;
+    }
+    if (signal == SIGNAL_STOP)
+        return TERMINAL_SUSPENDING;
+    return terminal.garbled || clock_seconds() >= terminal.frame_due ? TERMINAL_FRAME_DUE
+                                                                     : TERMINAL_FINE;
 }
 
 void terminal_copy(const char *text) {

@@ -31,8 +31,7 @@ enum {
 
 typedef enum {
     TERMINAL_FINE,
-    TERMINAL_RESIZED,
-    TERMINAL_FRAME_DUE,  /* after terminal_show_soon */
+    TERMINAL_FRAME_DUE,  /* after a resize, or terminal_show_soon */
     TERMINAL_SUSPENDING, /* call terminal_suspend */
     TERMINAL_GONE,       /* or a signal asked coalex to end */
 } TerminalState;
@@ -41,8 +40,12 @@ bool terminal_open(bool ascii, Error *error);
 /* Returns the signal that asked coalex to end, or 0. */
 int terminal_close(void);
 
-/* A blank canvas of the terminal's size, for canvas_free. */
-Canvas terminal_canvas(void);
+typedef struct {
+    int columns, rows;
+} TerminalSize;
+
+TerminalSize terminal_size(void);
+/* On an ASCII terminal, the canvas is made ASCII first. */
 void terminal_show(Canvas canvas);
 /* Ends a wait in a moment, unless a frame is shown before then. */
 void terminal_show_soon(void);

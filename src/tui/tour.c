@@ -1,8 +1,6 @@
 /* Walking through a lesson. Between its steps, every other key works as usual. */
 #include "explorer.h"
 
-#define TOUR_KEYS "B back  Q leave  Up/Down change  Left/Right knob  v view  ? help  q quit"
-
 static const Step *current_step(const Tour *tour) {
     return &tour->lesson->steps[tour->step];
 }
@@ -74,8 +72,7 @@ static void leave(Explorer *explorer, const char *farewell) {
                     farewell);
 }
 
-void tour_toggle(Explorer *explorer, int unused) {
-    (void)unused;
+void tour_toggle(Explorer *explorer) {
     if (explorer->tour.lesson)
         leave(explorer, "You have left the tour, and Q returns to it.");
     else if ((explorer->tour.lesson = explorer->options.lesson))
@@ -107,21 +104,16 @@ void tour_advance(Explorer *explorer, int direction) {
     }
 }
 
-/* Once the user plays, the step's words would no longer match the figure, so the verdict returns.
+/* Once the user plays, the step's words would no longer match the figure, and the verdict returns.
  */
-void tour_describe(const Explorer *explorer, Screen *screen, TourPanel *panel) {
+TourPanel tour_panel(const Explorer *explorer) {
     const Tour *tour = &explorer->tour;
-    if (!tour->lesson || screen->list)
-        return;
     const Step *step = current_step(tour);
-    panel->title =
-        phrase_format("%d/%d  %s", tour->step + 1, tour->lesson->step_count, step->title);
-    panel->hides_figure = tour_hides_figure(explorer);
-    const char *text = panel->hides_figure    ? step->question
+    bool hides_figure = tour_hides_figure(explorer);
+    const char *text = hides_figure           ? step->question
                        : is_on_step(explorer) ? step->explanation
                                               : "";
-    panel->text = lesson_fill(text, explorer->report, pinned_baseline(explorer));
-    screen->tour = panel;
-    if (!screen->trial)
-        screen->keys = tour->revealed ? "Space next step  " TOUR_KEYS : "Space reveal  " TOUR_KEYS;
+    return (TourPanel){
+        phrase_format("%d/%d  %s", tour->step + 1, tour->lesson->step_count, step->title),
+        lesson_fill(text, explorer->report, pinned_baseline(explorer)), hides_figure};
 }

@@ -18,7 +18,8 @@ static Canvas draw_census_heading(Canvas canvas, const Report *report, const cha
                           : "");
     Canvas body = canvas_heading(canvas, ROLE_STRONG, title.text);
     if (!census && !report->faulty)
-        canvas_print(body, 1, 0, ROLE_DIM, "Counting.");
+        canvas_print(body, 1, 0, ROLE_DIM, "Counting: %.0f%%",
+                     100 * census_progress(report->taker));
     return body;
 }
 

@@ -1,5 +1,5 @@
 /* The lines above and below the grid. */
-#include "parts.h"
+#include "grid.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -52,4 +52,32 @@ Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name) {
         canvas_print_right(canvas, canvas.width - 1, 0, ROLE_TEXT,
                            phrase_format(" %s ", shown).text);
     return body;
+}
+
+static int draw_key(Canvas canvas, int x, Role role, const char *glyphs, const char *meaning) {
+    if (x + text_width(glyphs) + 1 + text_width(meaning) > canvas.width)
+        return x;
+    x = canvas_print(canvas, x, 0, role, "%s", glyphs);
+    return canvas_print(canvas, x, 0, ROLE_DIM, "%s%s", *glyphs ? " " : "", meaning) + 2;
+}
+
+void draw_grid_legend(Canvas canvas, const Grid *grid, int cell_bytes, bool in_columns) {
+    const RequestCost *cost = &grid->report->cost;
+    bool shares = cost->distinct_bytes < cost->useful_bytes;
+    bool terse = grid->has_partial || grid->overlay != OVERLAY_NONE || in_columns || shares;
+    int x = draw_key(canvas, 1, ROLE_USED, "█", "used");
+    if (shares)
+        x = draw_key(canvas, x, ROLE_USED, "▓", "shared");
+    if (grid->has_partial)
+        x = draw_key(canvas, x, ROLE_USED, "▌", "partly");
+    if (grid->overlay != OVERLAY_NONE)
+        x = draw_key(canvas, x, ROLE_REUSED, "▒",
+                     grid->overlay == OVERLAY_WARPS ? "nearby warps" : "other instructions");
+    x = draw_key(canvas, x, ROLE_WASTED, "░", terse ? "unused" : "moved but unused");
+    x = draw_key(canvas, x, ROLE_DIM, "·", "untouched");
+    x = draw_key(canvas, x, ROLE_DIM, "", word_format("cell = %d B", cell_bytes).text);
+    if (grid->has_gap)
+        x = draw_key(canvas, x, ROLE_DIM, "≈", "gap");
+    if (grid->has_numbers)
+        draw_key(canvas, x, ROLE_DIM, "", "n = first lane");
 }

@@ -1,5 +1,17 @@
-/* The views that share the screen with the grid and the measured figure. */
 #include "panes.h"
+
+#include <sys/param.h>
+
+typedef struct {
+    PaneId id;
+    void (*draw)(Canvas canvas, const Screen *screen);
+    bool (*available)(const Screen *screen); /* NULL means always */
+    /* With its heading. Where both are set, `rows` holds only while the pane is the chosen one, so
+     * that a knob does not move the panes below. */
+    int (*rows)(const Screen *screen);
+    int fixed_rows;
+    int grows_to; /* where there is room */
+} Pane;
 
 static bool has_threads(const Screen *screen) {
     return screen->report->launch->block[0] < screen->report->launch->block_threads;
@@ -72,29 +84,70 @@ static int trial_rows(const Screen *screen) {
     return 1 + screen->trial->fixes.count;
 }
 
-const char *const pane_names[PANE_COUNT + 1] = {"recent", "traffic", "accesses",    "histogram",
-                                                "lanes",  "threads", "generations", "partitions",
-                                                "notes",  "compare"};
-
-const Pane panes[PANE_COUNT] = {
-    [PANE_RECENT] = {draw_recent, 6, NULL, NULL},
-    [PANE_TRAFFIC] = {draw_traffic, TRAFFIC_ROWS, NULL, NULL},
-    [PANE_ACCESSES] = {draw_accesses, 0, accesses_rows, NULL},
-    [PANE_HISTOGRAM] = {draw_histogram, 0, histogram_rows, NULL},
-    [PANE_LANES] = {draw_lanes, 6, NULL, NULL},
-    [PANE_THREADS] = {draw_threads, 0, threads_rows, has_threads},
-    [PANE_GENERATIONS] = {draw_generations, GENERATIONS_ROWS, NULL, NULL},
-    [PANE_PARTITIONS] = {draw_partitions, PARTITIONS_ROWS, NULL, has_partitions},
-    [PANE_ANSWER] = {draw_answer, 0, answer_rows, has_answer},
-    [PANE_COMPARE] = {draw_compare, 10, NULL, has_pin},
-    [PANE_PLOT] = {draw_sweep, 0, sweep_rows, has_sweep},
-    [PANE_FIXES] = {draw_trial, 0, trial_rows, has_trial},
+const char *const pane_names[PANE_COUNT + 1] = {
+    [PANE_RECENT] = "recent",
+    [PANE_TRAFFIC] = "traffic",
+    [PANE_ACCESSES] = "accesses",
+    [PANE_HISTOGRAM] = "histogram",
+    [PANE_LANES] = "lanes",
+    [PANE_THREADS] = "threads",
+    [PANE_GENERATIONS] = "generations",
+    [PANE_PARTITIONS] = "partitions",
+    [PANE_ANSWER] = "notes",
+    [PANE_COMPARE] = "compare",
 };
 
-int pane_rows(const Screen *screen, PaneId pane) {
-    return panes[pane].rows ? panes[pane].rows(screen) : panes[pane].fixed_rows;
+/* In the order in which they fill a large screen. The recent results have a place of their own. */
+static const Pane panes[] = {
+    {PANE_FIXES, draw_trial, has_trial, .rows = trial_rows},
+    {PANE_PLOT, draw_sweep, has_sweep, .rows = sweep_rows, .grows_to = 15},
+    {PANE_COMPARE, draw_compare, has_pin, .fixed_rows = 10},
+    {PANE_PARTITIONS, draw_partitions, has_partitions, .fixed_rows = PARTITIONS_ROWS},
+    {PANE_ACCESSES, draw_accesses, .rows = accesses_rows},
+    {PANE_TRAFFIC, draw_traffic, .fixed_rows = TRAFFIC_ROWS},
+    {PANE_ANSWER, draw_answer, has_answer, .rows = answer_rows},
+    {PANE_THREADS, draw_threads, has_threads, .rows = threads_rows},
+    {PANE_HISTOGRAM, draw_histogram, .rows = histogram_rows, .fixed_rows = 4},
+    {PANE_LANES, draw_lanes, .fixed_rows = 6},
+    {PANE_GENERATIONS, draw_generations, .fixed_rows = GENERATIONS_ROWS},
+};
+
+static const Pane *find_pane(PaneId id) {
+    for (const Pane *pane = panes; pane < panes + COUNT_OF(panes); pane++)
+        if (pane->id == id)
+            return pane;
+    return NULL;
 }
 
-bool pane_available(const Screen *screen, PaneId pane) {
-    return !panes[pane].available || panes[pane].available(screen);
+bool pane_available(const Screen *screen, PaneId id) {
+    const Pane *pane = find_pane(id);
+    return !pane || !pane->available || pane->available(screen);
+}
+
+int chosen_pane_rows(const Screen *screen) {
+    const Pane *pane = find_pane(screen->pane);
+    return !pane ? 0 : pane->rows ? pane->rows(screen) : pane->fixed_rows;
+}
+
+static void stack_pane(Canvas *rest, const Screen *screen, const Pane *pane) {
+    bool is_chosen = pane->id == screen->pane;
+    int rows = is_chosen          ? chosen_pane_rows(screen)
+               : pane->fixed_rows ? pane->fixed_rows
+                                  : pane->rows(screen);
+    rows = MAX(rows, MIN(rest->height, pane->grows_to));
+    if (is_chosen || rows <= rest->height) {
+        pane->draw(canvas_take_rows(rest, rows), screen);
+        canvas_take_rows(rest, 1);
+    }
+}
+
+void draw_pane_stack(Canvas canvas, const Screen *screen) {
+    const Pane *chosen = find_pane(screen->pane);
+    if (screen->tour && screen->tour->hides_figure)
+        return;
+    if (chosen && pane_available(screen, chosen->id))
+        stack_pane(&canvas, screen, chosen);
+    for (const Pane *pane = panes; pane < panes + COUNT_OF(panes) && canvas.height > 0; pane++)
+        if (pane != chosen && pane_available(screen, pane->id))
+            stack_pane(&canvas, screen, pane);
 }

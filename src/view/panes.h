@@ -1,15 +1,9 @@
+/* The views that share the screen with the grid and the measured figure. */
 #pragma once
 
 #include "parts.h"
 
-typedef struct {
-    void (*draw)(Canvas canvas, const Screen *screen);
-    int fixed_rows;
-    int (*rows)(const Screen *screen);       /* NULL if they are fixed */
-    bool (*available)(const Screen *screen); /* NULL means always */
-} Pane;
-
-extern const Pane panes[PANE_COUNT];
-
-/* That the pane can fill, with its heading. */
-int pane_rows(const Screen *screen, PaneId pane);
+/* That it can fill, with its heading. 0 for the recent results, which are not in the stack. */
+int chosen_pane_rows(const Screen *screen);
+/* The chosen pane, then as many others as fit. */
+void draw_pane_stack(Canvas canvas, const Screen *screen);

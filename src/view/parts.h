@@ -10,10 +10,6 @@ void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, 
 /* Rows that draw_grid needs at GRID_WIDTH to leave nothing out and no row blank. */
 int grid_rows(const Report *report);
 
-/* Returns the canvas below it. */
-Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name);
-void draw_cursor_line(Canvas canvas, const Report *report, int lane);
-
 void draw_controls(Canvas canvas, const Setting *setting, int selected);
 /* As the selected one. Returns the column after it. */
 int draw_lone_control(Canvas canvas, const Setting *setting, int control);

@@ -20,30 +20,6 @@ static void draw_shown_grid(Canvas canvas, const Screen *screen) {
     draw_grid(canvas, screen->report, "Warp", screen->lane, screen->overlay);
 }
 
-/* The chosen pane, then as many others as fit. The recent results stand elsewhere. */
-static void draw_pane_stack(Canvas canvas, const Screen *screen) {
-    static const PaneId order[] = {PANE_FIXES,     PANE_PLOT,    PANE_COMPARE,    PANE_PARTITIONS,
-                                   PANE_ACCESSES,  PANE_TRAFFIC, PANE_ANSWER,     PANE_THREADS,
-                                   PANE_HISTOGRAM, PANE_LANES,   PANE_GENERATIONS};
-    if (screen->tour && screen->tour->hides_figure)
-        return;
-    for (int i = -1; i < COUNT_OF(order); i++) {
-        PaneId pane = i < 0 ? screen->pane : order[i];
-        if (pane == PANE_RECENT || (i >= 0 && pane == screen->pane) ||
-            !pane_available(screen, pane))
-            continue;
-        int rows = pane_rows(screen, pane);
-        if (pane == PANE_HISTOGRAM && i >= 0)
-            rows = 4; /* its length follows the knobs, and must not move what is below */
-        if (pane == PANE_PLOT)
-            rows = MAX(rows, MIN(canvas.height, 15));
-        if (i < 0 || rows <= canvas.height) {
-            panes[pane].draw(canvas_take_rows(&canvas, rows), screen);
-            canvas_take_rows(&canvas, 1);
-        }
-    }
-}
-
 static int grid_height(int rows, int wanted_below) {
     if (rows - wanted_below >= TALL_GRID_ROWS + 6)
         return TALL_GRID_ROWS;
@@ -62,7 +38,7 @@ static void draw_side_by_side(Canvas side, const Screen *screen) {
     int grid_width = side.width > WIDE_GRID_WIDTH + SIDE_WIDTH ? WIDE_GRID_WIDTH : GRID_WIDTH;
     Canvas main = canvas_take_columns(&side, grid_width);
     canvas_take_columns(&side, 1);
-    int below = screen->pane == PANE_RECENT ? 3 : pane_rows(screen, screen->pane);
+    int below = screen->pane == PANE_RECENT ? 3 : chosen_pane_rows(screen);
     draw_shown_grid(canvas_take_rows(&main, grid_height(main.height, below)), screen);
     canvas_take_rows(&main, main.height > below + 2);
     draw_pane_stack(main, screen);
@@ -83,7 +59,7 @@ static void draw_figure_and_recent(Canvas canvas, const Screen *screen) {
 }
 
 static void draw_stacked(Canvas canvas, const Screen *screen) {
-    int chosen_rows = screen->pane == PANE_RECENT ? 0 : MAX(pane_rows(screen, screen->pane), 7);
+    int chosen_rows = screen->pane == PANE_RECENT ? 0 : MAX(chosen_pane_rows(screen), 7);
     bool full_figure =
         canvas.height >= GRID_ROWS + FIGURE_ROWS + chosen_rows - (chosen_rows ? 0 : 4);
     int figure_rows = full_figure ? FIGURE_ROWS : 1;
