@@ -6,8 +6,9 @@ if(measures)
   add_dependencies(terminal_session driver_double)
 endif()
 
-foreach(name IN ITEMS appearance kinds economy
+foreach(name IN ITEMS appearance kinds economy painting random_keys
                       keys measuring missing prompts files lifetime options reports why teaching sharing)
   coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
   set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)
 endforeach()
+target_link_libraries(terminal_painting PRIVATE coalex_tui)

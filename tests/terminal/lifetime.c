@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static void any_size_is_survived(void **state) {
     static const int sizes[][2] = {{1, 1},   {2, 100}, {300, 1}, {7, 3},    {20, 6},
@@ -39,13 +40,57 @@ static void an_unknown_terminal_gets_a_fallback(void **state) {
     quit(*state);
 }
 
-static void a_dumb_terminal_gets_the_text_report(void **state) {
-    Session *session = *state;
-    change_environment(session, "TERM=dumb");
+static void expect_text_report(Session *session, const char *terminal) {
+    change_environment(session, terminal);
+    pty_free(session->pty);
     session->pty = pty_start(session_program(session, NULL), 80, 40);
     assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), 0);
     expect(session, "Warp 0: 1 line, 4 sectors");
     assert_lacks(pty_raw(session->pty).text, "\033");
+}
+
+static void a_terminal_that_cannot_move_its_cursor_gets_the_text_report(void **state) {
+    expect_text_report(*state, "TERM=dumb");
+    if (access("/usr/share/terminfo/g/glasstty", R_OK) == 0)
+        expect_text_report(*state, "TERM=glasstty");
+}
+
+static void a_stale_size_in_the_environment_is_ignored(void **state) {
+    change_environment(*state, "LINES=60");
+    change_environment(*state, "COLUMNS=200");
+    start(*state, NULL);
+    expect(*state, "1 line, 4 sectors, 128 of 128 B used (100%) ──────────────────── u=0 ─");
+    quit(*state);
+}
+
+static void the_screen_is_painted_again_after_an_uncaught_stop(void **state) {
+    Session *session = *state;
+    start(session, NULL);
+    kill(pty_pid(session->pty), SIGSTOP);
+    Phrase files = phrase_format("/proc/%d/fd", pty_pid(session->pty));
+    scratch_write(&files, "1", "\033[6;1HAt the shell");
+    expect(session, "At the shell");
+    kill(pty_pid(session->pty), SIGCONT);
+    expect_gone(session, "At the shell");
+    quit(session);
+}
+
+static void quitting_right_after_the_editor_restores_the_terminal(void **state) {
+    Session *session = *state;
+    change_environment(session, "EDITOR=true");
+    start(session, NULL);
+    pty_send(session->pty, "Eq");
+    assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), 0);
+    assert_true(pty_is_restored(session->pty));
+}
+
+static void the_keypad_steps_and_unknown_keys_do_nothing(void **state) {
+    change_environment(*state, "TERM=screen");
+    start(*state, NULL);
+    press(*state, "\033Ok\033Oj\033Oz\033[1;9w", "[s stride 4]");
+    expect(*state, "Warp 0: 4 lines");
+    expect(*state, "moved but unused");
+    quit(*state);
 }
 
 static void without_utf8_only_ascii_is_sent(void **state) {
@@ -120,7 +165,12 @@ int main(void) {
         SESSION_TEST(any_size_is_survived),
         SESSION_TEST(a_small_window_is_useful),
         SESSION_TEST(an_unknown_terminal_gets_a_fallback),
-        SESSION_TEST(a_dumb_terminal_gets_the_text_report),
+        SESSION_TEST(a_terminal_that_cannot_move_its_cursor_gets_the_text_report),
+        SESSION_TEST(a_stale_size_in_the_environment_is_ignored),
+        SESSION_TEST(the_screen_is_painted_again_after_an_uncaught_stop),
+        SESSION_TEST(quitting_right_after_the_editor_restores_the_terminal),
+        SESSION_TEST(the_keypad_steps_and_unknown_keys_do_nothing),
+
         SESSION_TEST(without_utf8_only_ascii_is_sent),
         SESSION_TEST(a_signal_restores_the_terminal),
         SESSION_TEST(quitting_ends_the_gpu_process),
