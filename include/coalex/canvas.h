@@ -50,9 +50,25 @@ Canvas canvas_take_rows(Canvas *rest, int rows);
 Canvas canvas_take_columns(Canvas *rest, int columns);
 /* Without the blank rows at the bottom. */
 Canvas canvas_trimmed(Canvas canvas);
-Cell canvas_cell(Canvas canvas, int x, int y);
 
-void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph);
+static inline bool canvas_holds(Canvas canvas, int x, int y) {
+    return canvas.cells && x >= 0 && x < canvas.width && y >= 0 && y < canvas.height;
+}
+
+/* The canvas must hold the row. */
+static inline Cell *canvas_row(Canvas canvas, int y) {
+    return canvas.cells + (ptrdiff_t)y * canvas.pitch;
+}
+
+static inline Cell canvas_cell(Canvas canvas, int x, int y) {
+    return canvas_holds(canvas, x, y) ? canvas_row(canvas, y)[x] : (Cell){.glyph = ' '};
+}
+
+static inline void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph) {
+    if (canvas_holds(canvas, x, y))
+        canvas_row(canvas, y)[x] = (Cell){.glyph = glyph, .role = role};
+}
+
 void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count);
 /* Makes cells that have been drawn answer to a click. Drawing over them undoes it. */
 void canvas_mark(Canvas canvas, int x, int y, int count, Target target);

@@ -7,6 +7,7 @@
 
 #include <curses.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { UNKNOWN = -2, HOP_BYTES = 4, REPEAT_BYTES = 4, FEWEST_ERASED = 4, LONGEST_OVERPAINT = 8 };
@@ -219,11 +220,14 @@ void painter_show(Canvas canvas) {
     if (!painter.shown.cells)
         painter.shown = canvas_new(canvas.width, canvas.height);
     painter.wanted = canvas;
-    for (int y = 0; y < canvas.height; y++) {
+    size_t row_bytes = (size_t)MIN(canvas.width, painter.shown.width) * sizeof(Cell);
+    for (int y = 0; y < MIN(canvas.height, painter.shown.height); y++) {
+        Cell *wanted = canvas_row(canvas, y), *shown = canvas_row(painter.shown, y);
+        if (memcmp(wanted, shown, row_bytes) == 0)
+            continue;
         erase_row_end(y);
         paint_row(y);
-        for (int x = 0; x < canvas.width; x++)
-            canvas_mark(painter.shown, x, y, 1, wanted_cell(x, y).target);
+        memcpy(shown, wanted, row_bytes); /* with what a click picks */
     }
     take_pen(PLAIN_PEN);
     fflush(stdout);

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 Canvas canvas_new(int width, int height) {
-    Canvas canvas = {calloc((size_t)MAX(width * height, 1), sizeof(Cell)), width, height, width};
+    Canvas canvas = {malloc((size_t)MAX(width * height, 1) * sizeof(Cell)), width, height, width};
     if (!canvas.cells)
         return (Canvas){0};
     for (int y = 0; y < height; y++)
@@ -23,7 +23,7 @@ Canvas canvas_part(Canvas canvas, int x, int y, int width, int height) {
     height = MAX(MIN(height, canvas.height - y), 0);
     if (x < 0 || y < 0 || width == 0 || height == 0)
         return (Canvas){NULL, width, 0, 0};
-    return (Canvas){canvas.cells + (ptrdiff_t)y * canvas.pitch + x, width, height, canvas.pitch};
+    return (Canvas){canvas_row(canvas, y) + x, width, height, canvas.pitch};
 }
 
 Canvas canvas_take_rows(Canvas *rest, int rows) {
@@ -36,15 +36,6 @@ Canvas canvas_take_columns(Canvas *rest, int columns) {
     Canvas taken = canvas_part(*rest, 0, 0, columns, rest->height);
     *rest = canvas_part(*rest, MAX(columns, 0), 0, rest->width, rest->height);
     return taken;
-}
-
-static bool holds(Canvas canvas, int x, int y) {
-    return canvas.cells && x >= 0 && x < canvas.width && y >= 0 && y < canvas.height;
-}
-
-Cell canvas_cell(Canvas canvas, int x, int y) {
-    return holds(canvas, x, y) ? canvas.cells[y * canvas.pitch + x]
-                               : (Cell){.glyph = ' ', .role = ROLE_TEXT};
 }
 
 static int row_length(Canvas canvas, int y) {
@@ -60,15 +51,10 @@ Canvas canvas_trimmed(Canvas canvas) {
     return canvas;
 }
 
-void canvas_put(Canvas canvas, int x, int y, Role role, wchar_t glyph) {
-    if (holds(canvas, x, y))
-        canvas.cells[y * canvas.pitch + x] = (Cell){.glyph = glyph, .role = role};
-}
-
 void canvas_mark(Canvas canvas, int x, int y, int count, Target target) {
     for (int i = x; i < x + count; i++)
-        if (holds(canvas, i, y))
-            canvas.cells[y * canvas.pitch + i].target = target;
+        if (canvas_holds(canvas, i, y))
+            canvas_row(canvas, y)[i].target = target;
 }
 
 void canvas_repeat(Canvas canvas, int x, int y, Role role, wchar_t glyph, int count) {
@@ -156,7 +142,7 @@ static void insert_minus(Cell *row, int x, int width) {
 
 void canvas_make_ascii(Canvas canvas) {
     for (int y = 0; y < canvas.height && canvas.cells; y++) {
-        Cell *row = canvas.cells + (ptrdiff_t)y * canvas.pitch;
+        Cell *row = canvas_row(canvas, y);
         for (int x = 0; x < canvas.width; x++) {
             if (row[x].glyph == L'±' && x + 1 < canvas.width)
                 insert_minus(row, x + 1, canvas.width);

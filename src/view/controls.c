@@ -64,7 +64,8 @@ void draw_controls(Canvas canvas, const Setting *setting, int selected) {
     Controls controls = setting_controls(setting);
     Spot spots[MAX_CONTROLS];
     bool terse = place_controls(setting, &controls, canvas.width, false, spots) > canvas.height;
-    place_controls(setting, &controls, canvas.width, terse, spots);
+    if (terse)
+        place_controls(setting, &controls, canvas.width, true, spots);
     int first_row = 0;
     for (int i = 0; i < controls.count; i++)
         if (controls.ids[i] == selected && spots[i].row >= canvas.height)
