@@ -1,5 +1,7 @@
 #include "message.h"
 
+#include "parts.h"
+
 #include <sys/param.h>
 
 enum { MARGINS = 2, QUOTE_ROWS = 2, FEWEST_ROWS_FOR_BOTH = 3, MOST_TOUR_ROWS = 5 };
@@ -43,7 +45,8 @@ static void add_findings(Message *message, int width, const Screen *screen) {
     bool is_tall = message->own_rows >= FEWEST_ROWS_FOR_BOTH && !screen->tour;
     if (on_request || is_tall)
         add(message, width, ROLE_TEXT, report_explanation(report).text);
-    if (!on_request || is_tall)
+    /* Beside a stale figure, the verdict would seem to be about that. */
+    if ((!on_request || is_tall) && figure_on_show(screen).kind != FIGURE_STALE)
         add(message, width, is_tall ? ROLE_STRONG : ROLE_TEXT, report_verdict(report).text);
 }
 

@@ -6,7 +6,7 @@ if(measures)
   add_dependencies(terminal_session driver_double)
 endif()
 
-foreach(name IN ITEMS appearance kinds economy painting random_keys
+foreach(name IN ITEMS appearance kinds economy painting random_keys slow_link
                       keys measuring missing prompts files lifetime options reports why teaching sharing)
   coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
   set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)

@@ -1,24 +1,11 @@
-/* What the explorer spends: bytes on the link, launches on the GPU, and CPU time. */
+/* What the explorer spends: launches on the GPU and CPU time, and bytes while idle. */
 #include "session.h"
 
-#include "coalex/clock.h"
-#include "support/knob_walk.h"
-
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
 /* That nothing happens can only be seen by watching for a while. */
 #define QUIET_SECONDS 0.5
-#define FRAME_SECONDS 0.01
-
-enum {
-    FIRST_FRAME_BYTES = 5000,
-    KEY_BYTES = 2500,
-    UNREPEATED_KEY_BYTES = 3500,
-    WALK_KEYS = 160,
-    VERDICT_ROW = 21
-};
 
 static void use_logging_double(Session *session) {
     use_double(session);
@@ -57,102 +44,6 @@ static void start_settled(Session *session) {
     start(session, NULL);
     expect(session, "Measured ");
     launches_once_idle(session);
-}
-
-static void the_first_frame_suits_a_slow_link(void **state) {
-    Session *session = *state;
-    start(session, WORDS("--stride", "2"));
-    const char *sent = pty_raw(session->pty).text, *end = strstr(sent, "quit");
-    assert_non_null(end);
-    assert_in_range(end - sent, 1, FIRST_FRAME_BYTES);
-}
-
-typedef struct {
-    const char *terminal;
-    bool live, plots, mute, brief;
-    size_t most_bytes;
-} Walk;
-
-static void await_setting(Session *session, const KnobStep *step, const Setting *setting) {
-    Word value = control_words(step->control, control_value(setting, step->control));
-    expect(session, word_format(" %s]", value.text).text);
-}
-
-/* The verdict comes last, or else the plot loses its count of points. */
-static void await_last_frame(Session *session, const Walk *walk) {
-    if (walk->live) {
-        expect(session, "Measuring");
-        expect(session, "Measured ");
-    }
-    pty_await_quiet(session->pty, FRAME_SECONDS);
-    if (walk->plots)
-        expect(session, "by stride ─");
-    while (!walk->plots && pty_cell(session->pty, 1, VERDICT_ROW).glyph == ' ')
-        assert_true(pty_step(session->pty, clock_seconds() + PATIENCE_SECONDS));
-    pty_await_quiet(session->pty, FRAME_SECONDS);
-}
-
-static size_t bytes_of_step(Session *session, const Walk *walk, const KnobStep *step,
-                            const Setting *before) {
-    char key = control_key(step->control);
-    press(session, (char[]){key, '\0'}, word_format("[%c ", key).text);
-    await_setting(session, step, before);
-    pty_await_quiet(session->pty, FRAME_SECONDS);
-    size_t sent = pty_raw(session->pty).length;
-    pty_send(session->pty, step->direction > 0 ? PTY_UP : PTY_DOWN);
-    await_setting(session, step, &step->setting);
-    await_last_frame(session, walk);
-    return pty_raw(session->pty).length - sent;
-}
-
-static void take_walk(Session *session, Walk walk) {
-    if (walk.live)
-        use_double(session);
-    change_environment(session, walk.terminal);
-    session->pty =
-        pty_start(session_program(session, walk.live ? NULL : WORDS("--replay", "h100")), 80, 24);
-    if (walk.mute)
-        pty_mute(session->pty);
-    expect(session, walk.live ? "Measured " : "Recorded ");
-    if (walk.plots)
-        press(session, "S", "by stride ─");
-    Setting setting = {.knobs = knobs_initial()};
-    size_t most = 0;
-    for (int i = 0; i < (walk.brief ? WALK_KEYS / 3 : WALK_KEYS); i++) {
-        KnobStep step = knob_walk_step(setting, WALK_KEYS + i);
-        size_t bytes = bytes_of_step(session, &walk, &step, &setting);
-        if (bytes > walk.most_bytes)
-            fail_msg("key %d took %zu bytes, to\n%s", i, bytes, pty_screen(session->pty));
-        most = MAX(most, bytes);
-        setting = step.setting;
-    }
-    print_message("most bytes for a key: %zu\n", most);
-}
-
-static void every_measured_key_suits_a_slow_link(void **state) {
-    take_walk(*state, (Walk){"TERM=xterm-256color", .live = true, .most_bytes = KEY_BYTES});
-}
-
-static void every_measured_key_suits_a_slow_link_in_tmux(void **state) {
-    take_walk(*state,
-              (Walk){"TERM=tmux-256color", .live = true, .brief = true, .most_bytes = KEY_BYTES});
-}
-
-static void every_replayed_key_suits_a_slow_link(void **state) {
-    take_walk(*state, (Walk){"TERM=xterm-256color", .most_bytes = KEY_BYTES});
-}
-
-static void every_key_under_a_plot_suits_a_slow_link(void **state) {
-    take_walk(*state, (Walk){"TERM=tmux-256color", .plots = true, .most_bytes = KEY_BYTES});
-}
-
-static void a_terminal_that_may_not_repeat_is_not_asked_to(void **state) {
-    Session *session = *state;
-    take_walk(session,
-              (Walk){"TERM=tmux-256color", .mute = true, .most_bytes = UNREPEATED_KEY_BYTES});
-    const char *sent = strstr(pty_raw(session->pty).text, "coalex");
-    while ((sent = strstr(sent + 1, "\033[")))
-        assert_int_not_equal(sent[2 + strspn(sent + 2, "0123456789")], 'b');
 }
 
 /* Neighbouring kernels compile for a while after the start, so stillness may take a few looks. */
@@ -206,12 +97,6 @@ static void control_z_restores_the_terminal_and_rests_the_gpu(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SESSION_TEST(the_first_frame_suits_a_slow_link),
-        SESSION_TEST(every_measured_key_suits_a_slow_link),
-        SESSION_TEST(every_measured_key_suits_a_slow_link_in_tmux),
-        SESSION_TEST(every_replayed_key_suits_a_slow_link),
-        SESSION_TEST(every_key_under_a_plot_suits_a_slow_link),
-        SESSION_TEST(a_terminal_that_may_not_repeat_is_not_asked_to),
         SESSION_TEST(an_idle_explorer_sends_nothing_and_uses_no_cpu),
         SESSION_TEST(a_resize_never_measures_again),
         SESSION_TEST(control_z_restores_the_terminal_and_rests_the_gpu),
