@@ -23,7 +23,7 @@ static const char *const sequences[] = {
     PTY_UP, PTY_DOWN, PTY_LEFT, PTY_RIGHT, "\033[5~", "\033[6~", "\033[H", "\033[3~", "\033OP",
     "\033[<0;12;3M", "\033[<0;20;9M", "\033[<65;1;1M", "\033[99;99z", "\033z", DISMISS, DISMISS,
     "=3\r", "=64\r", ":3*gx\r", ":gx%(gx-5)\r", ":i+\r", "g--\r", "g\033[H\r", "g\033[H\r", "é漢",
-    "xa.md\r\r", "xa.screen.svg\r\r", "Fa.warp\r\r", PTY_PASTE("int j = 2*gx;\nx = a[j];"),
+    "xa.md\r\r", "xa.screen.svg\r\r", "Fa.warp\r\r", (PTY_PASTE("int j = 2*gx;\nx = a[j];")),
 };
 // clang-format on
 
