@@ -75,12 +75,19 @@ static void write_modes(Draft *draft, MemoryOp op) {
         fprintf(draft->out, " prefetch %d", prefetch);
 }
 
+/* Before compute capability 6.0, no atomic adds a half or a double. */
+static Type draw_type(Draft *draft, MemoryOp op) {
+    if (op != OP_ATOMIC)
+        return DRAW_FROM(draft, plain_types);
+    return draft->arch < 60 ? (Type){"int", 4} : DRAW_FROM(draft, atomic_types);
+}
+
 /* Repeating an index tempts the compiler to merge two accesses. */
 static void write_access(Draft *draft) {
     static const MemoryOp ops[] = {OP_LOAD,  OP_LOAD,  OP_LOAD,  OP_LOAD,
                                    OP_STORE, OP_STORE, OP_ATOMIC};
     MemoryOp op = DRAW_FROM(draft, ops);
-    Type type = op == OP_ATOMIC ? DRAW_FROM(draft, atomic_types) : DRAW_FROM(draft, plain_types);
+    Type type = draw_type(draft, op);
     if (!*draft->last_index.text || draw_chance(draft, 75))
         draft->last_index = draw_index(draft);
     begin_line(draft);

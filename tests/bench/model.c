@@ -2,27 +2,39 @@
 #include "bench.h"
 #include "coalex/embedded.h"
 #include "command.h"
+#include "support/scratch.h"
 #include "table.h"
 
 #include <glob.h>
 #include <jansson.h>
 #include <math.h>
+#include <sched.h>
 
 #define ANSWER_MILLISECONDS 150.0
 
-/* The start of the process is included, and is under a hundredth of the time. */
-static void time_exact_count(const Bench *bench, const char *pattern) {
+static double exact_requests_a_second(const Bench *bench, const char *pattern) {
     Child model =
         coalex_start(bench->data, phrase_format("model --exact --format json %s", pattern).text);
-    if (command_succeeded(&model, pattern)) {
-        json_t *report = json_loads(model.out.text, 0, NULL);
-        double requests =
-            json_number_value(json_object_get(json_object_get(report, "total"), "requests"));
-        table_at_least(word_format("requests a second, %s", pattern).text,
-                       requests / (model.finished - model.started) / 1e6, 2, "million");
-        json_decref(report);
-    }
+    json_t *report =
+        command_succeeded(&model, pattern) ? json_loads(model.out.text, 0, NULL) : NULL;
+    double requests = NAN, seconds = model.finished - model.started;
+    json_unpack(report, "{s:{s:F}}", "total", "requests", &requests);
+    json_decref(report);
     child_free(&model);
+    return requests / seconds;
+}
+
+static void time_exact_count(const Bench *bench, const char *what, const char *pattern) {
+    cpu_set_t all, one;
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    table_at_least(word_format("requests a second, %s, one core", what).text,
+                   exact_requests_a_second(bench, pattern) / 1e6, 2, "million");
+    sched_setaffinity(0, sizeof all, &all);
+    table_figure(word_format("requests a second, %s, %d cores", what, CPU_COUNT(&all)).text,
+                 exact_requests_a_second(bench, pattern) / 1e6, "million");
 }
 
 static double answer_milliseconds(const char *pattern) {
@@ -33,9 +45,11 @@ static double answer_milliseconds(const char *pattern) {
 }
 
 void bench_model(const Bench *bench) {
+    scratch_write(&bench->scratch, "gather.warp",
+                  "grid 1 << 20\nload float a[rand(gx) % (1 << 28)]\n");
     /* No two of their blocks are provably alike, so every request is evaluated. */
-    time_exact_count(bench, "cases/row-gather.warp");
-    time_exact_count(bench, "cases/transpose-read.warp");
+    time_exact_count(bench, "rows", "cases/row-gather.warp");
+    time_exact_count(bench, "gather", scratch_path(&bench->scratch, "gather.warp").text);
     Series times = {0};
     glob_t cases = {0};
     if (glob(phrase_format("%s/cases/*.warp", bench->data).text, 0, NULL, &cases) != 0)
