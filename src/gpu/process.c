@@ -3,6 +3,7 @@
 #include "samples.h"
 #include "trace.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 enum { IDLE_SECONDS = 10 };
@@ -118,6 +119,7 @@ static bool take_order(Process *process) {
         device_free_buffers(&process->device);
         counting_rest();
         turn_give();
+        malloc_trim(0); /* each compiling thread keeps the most that NVRTC ever took */
     }
     return mailbox_take(process->mailbox, &process->order);
 }

@@ -20,7 +20,12 @@ static const char slow_pattern[] = "param TURNS = 1, 4000\ngrid 1 << 20\nfor k i
                                    "  load float a[(gx + k*4099) % (1 << 28)]\n}\n";
 
 static void expect_figure(Pty *pty, const char *keys, const char *what) {
-    table_at_most(what, explorer_press(pty, keys, what).measured_seconds, RECOVERY_SECONDS, "s");
+    double pressed = clock_seconds();
+    pty_send(pty, keys);
+    bool measured = explorer_await_gone(pty, "Measured ", RECOVERY_SECONDS) &&
+                    pty_await(pty, "Measured ", RECOVERY_SECONDS);
+    table_at_most(what, measured ? 1e3 * (pty_arrival(pty) - pressed) : NAN, 1e3 * RECOVERY_SECONDS,
+                  "ms");
     pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
 }
 
@@ -61,11 +66,7 @@ static void kill_mid_launch(const Bench *bench) {
     Pty *pty = open_in_long_launch(bench);
     kill_gpu_process(pty_pid(pty));
     explorer_idle_until(pty, clock_seconds() + LIKELY_SETTLED_SECONDS);
-    pty_send(pty, "-");
-    double pressed = clock_seconds();
-    bool measured = pty_await(pty, "Measured ", 2 * RECOVERY_SECONDS);
-    table_at_most("GPU process killed mid-launch", measured ? pty_arrival(pty) - pressed : NAN,
-                  RECOVERY_SECONDS, "s");
+    expect_figure(pty, "-", "GPU process killed mid-launch");
     explorer_close(pty);
 }
 
@@ -112,12 +113,7 @@ static void suspend_and_resume(void) {
     if (!pty_await(pty, "memory", RECOVERY_SECONDS))
         explorer_note_screen(pty, "a GPU without room for a context was not reported:");
     card_give_back();
-    pty_send(pty, "+");
-    double pressed = clock_seconds();
-    bool measured = pty_await(pty, "[s stride 3]", RECOVERY_SECONDS) &&
-                    pty_await(pty, "Measured ", RECOVERY_SECONDS);
-    table_at_most("no room for a context, then room", measured ? pty_arrival(pty) - pressed : NAN,
-                  RECOVERY_SECONDS, "s");
+    expect_figure(pty, "+", "no room for a context, then room");
     explorer_close(pty);
 }
 

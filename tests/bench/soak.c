@@ -81,7 +81,7 @@ void bench_soak(const Bench *bench) {
     table_figure("bursts after which the GPU process was new", soak.restarts, "");
     /* The undo history and the kernel cache are still filling, and the allocator keeps some. */
     print_growth("the explorer", warm.explorer, last.explorer, 4);
-    print_growth("the GPU process", warm.gpu_process, last.gpu_process, 25);
+    print_growth("the GPU process", warm.gpu_process, last.gpu_process, 8);
     print_growth("GPU memory", warm.card - card_before, last.card - card_before, 8);
     explorer_close(soak.pty);
 }
