@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { USUAL_DIGITS_END = 17, FEWEST_ROWS_WITH_DIGITS = 5 };
+enum { USUAL_DIGITS_END = 17, HEADING_MARGINS = 3, FEWEST_ROWS_WITH_DIGITS = 5 };
 
 Word timing_words(const Timing *timing) {
     Word gbps = word_figure(timing_gbps(timing));
@@ -105,6 +105,21 @@ static void draw_details(Canvas canvas, const Report *report) {
                  word_figure(report->hardware.peak_gbps).text);
 }
 
+/* For a heading that stands alone. The comparison with the pin comes before the share of peak. */
+static void add_what_fits(Phrase *title, const Screen *screen, int width) {
+    Word peak = peak_words(screen->report);
+    Phrase comparison = screen->pinned && !screen->tour
+                            ? phrase_format("; %s", comparison_line(screen).text)
+                            : (Phrase){0};
+    int room = width - text_width(title->text);
+    if (text_width(comparison.text) > room)
+        comparison = (Phrase){0};
+    if (*peak.text &&
+        text_width(", ") + text_width(peak.text) + text_width(comparison.text) <= room)
+        phrase_append(title, ", %s", peak.text);
+    phrase_append(title, "%s", comparison.text);
+}
+
 static void draw_measured(Canvas canvas, const Screen *screen, const Figure *figure) {
     const Report *report = screen->report;
     Phrase title =
@@ -113,11 +128,8 @@ static void draw_measured(Canvas canvas, const Screen *screen, const Figure *fig
         phrase_append(&title, " on %s", hardware_short_name(&report->hardware).text);
     else if (report_shows_other_generation(report))
         phrase_append(&title, " on cc %.1f", report->hardware.arch / 10.0);
-    if (canvas.height < FEWEST_ROWS_WITH_DIGITS && canvas.width >= 48 && *peak_words(report).text)
-        phrase_append(&title, ", %s", peak_words(report).text);
-    if (canvas.height < FEWEST_ROWS_WITH_DIGITS && screen->pinned && !screen->tour &&
-        canvas.width >= GRID_WIDTH)
-        phrase_append(&title, "; %s", comparison_line(screen).text);
+    if (canvas.height < FEWEST_ROWS_WITH_DIGITS)
+        add_what_fits(&title, screen, canvas.width - HEADING_MARGINS);
     Canvas body = canvas_heading(canvas, ROLE_MEASURED, title.text);
     if (canvas.height < FEWEST_ROWS_WITH_DIGITS)
         return;

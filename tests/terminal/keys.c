@@ -126,6 +126,18 @@ static void a_sweep_plots_one_knob_and_maps_two(void **state) {
     quit(*state);
 }
 
+static void an_action_that_needs_the_counts_runs_once_they_are_in(void **state) {
+    Session *session = *state;
+    scratch_write(&session->folder, "slow.warp",
+                  "block 256\ngrid 1<<16\nfor i in 0..(rand(gx) % 100000) {\n"
+                  "for j in 0..(i % 7) {\nload float a[rand(gx+i+j) % 100000000]\n}\n}\n");
+    start(session, WORDS("slow.warp"));
+    press(session, "Ry", "Sent Markdown");
+    press(session, "Rxslow.txt" PTY_ENTER, "Saved slow.txt");
+    assert_file_contains(session, "slow.txt", "Accesses, by the model");
+    quit(session);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(arrows_step_the_selected_knob),
@@ -138,6 +150,7 @@ int main(void) {
         SESSION_TEST(keys_step_through_warps_and_instructions),
         SESSION_TEST(the_lane_cursor_gives_the_byte),
         SESSION_TEST(the_worst_warp_is_a_key_away),
+        SESSION_TEST(an_action_that_needs_the_counts_runs_once_they_are_in),
         SESSION_TEST(undo_and_redo_walk_the_history),
         SESSION_TEST(the_gallery_opens_a_pattern_with_its_params_as_knobs),
         SESSION_TEST(a_pin_shows_both_grids),
