@@ -5,7 +5,7 @@
 #include "coalex/hardware.h"
 
 typedef struct {
-    double time_us;      /* the median launch */
+    double time_us;      /* the middle launch; see samples.c */
     double useful_bytes; /* of one launch: active lanes times width, exactly */
     double noise;        /* relative spread of the launches, as a standard deviation */
     double uncertainty;  /* relative half-width of the median's 95% interval */

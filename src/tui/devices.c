@@ -30,6 +30,8 @@ void device_lost(Explorer *explorer, const Error *reason) {
     explorer->has_no_gpu = true;
     explorer->no_gpu = *reason;
     explorer->retry_after = 0;
+    if (explorer->report->state == MEASURE_TIMED) /* the figure stays where the reason would go */
+        explorer_notify(explorer, "The GPU is gone: %s.", reason->message);
     explorer_pause(explorer);
     fixes_close(explorer);
     Recording *fallback = fallback_recording(&explorer->options.report, &explorer->hardware);

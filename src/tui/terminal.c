@@ -32,11 +32,11 @@ static struct {
     double frame_due; /* in clock_seconds, or INFINITY */
 } terminal;
 
-/* One without a description gets a fallback, which can. */
+/* One without a description gets a fallback, which can. setupterm refuses a printer's, as 1. */
 static bool can_move_cursor(const char *type) {
     int found = 0;
     if (!type || setupterm(type, STDOUT_FILENO, &found) != OK)
-        return !type || strcmp(type, "dumb") != 0;
+        return found != 1 && (!type || strcmp(type, "dumb") != 0);
     bool can = tigetstr("cup");
     del_curterm(cur_term);
     return can;

@@ -79,9 +79,9 @@ static Phrase comparison_line(const Screen *screen) {
         Comparison comparison = timing_compare(timing, previous_timing(screen));
         return comparison_phrase(comparison, comparison.measurable ? "the last run" : "before");
     }
-    return phrase_format("median of %s", timing->launches == 1
-                                             ? "1 launch"
-                                             : word_format("%d launches", timing->launches).text);
+    return phrase_format("timed over %s", timing->launches == 1
+                                              ? "1 launch"
+                                              : word_format("%d launches", timing->launches).text);
 }
 
 static void draw_details(Canvas canvas, const Report *report) {

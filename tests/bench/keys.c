@@ -1,36 +1,16 @@
 /* How quickly the explorer answers a key, on a seeded random walk over all knobs. */
 #include "bench.h"
 #include "coalex/clock.h"
-#include "coalex/hash.h"
 #include "coalex/report.h"
 #include "explorer.h"
+#include "support/knob_walk.h"
 #include "table.h"
 
 #define KEY_SECONDS 0.25
 
-enum { KEYS = 160, SLOWEST_SHOWN = 5, SEED = 1 };
+enum { KEYS = 160, SLOWEST_SHOWN = 5 };
 
-typedef struct {
-    Setting setting; /* after the key */
-    int control, direction;
-    double milliseconds;
-} Step;
-
-/* Follows the explorer's own stepping rules, so that every key changes a value. */
-static Step random_step(Setting setting, int number) {
-    Controls controls = setting_controls(&setting);
-    int64_t random = hash63(SEED * KEYS + number);
-    Step step = {setting, controls.ids[random / 2 % controls.count], random % 2 ? 1 : -1, 0};
-    for (int tried = 0;; tried++) {
-        if (control_step(&step.setting, step.control, step.direction, nominal_hardware.arch))
-            return step;
-        step.direction = -step.direction;
-        if (tried % 2)
-            step.control = controls.ids[(random / 2 + tried / 2 + 1) % controls.count];
-    }
-}
-
-static Phrase step_name(const Step *step) {
+static Phrase step_name(const KnobStep *step) {
     return phrase_format("%s %s, to %s", control_name(&step->setting, step->control),
                          step->direction > 0 ? "up" : "down",
                          setting_command(&step->setting, "run", "").text);
@@ -38,18 +18,20 @@ static Phrase step_name(const Step *step) {
 
 typedef struct {
     Series drawn, measured, bytes;
-    Step steps[KEYS];
+    KnobStep steps[KEYS];
+    double milliseconds[KEYS];
 } Walk;
 
-static void take_step(Pty *pty, Step *step, Walk *walk) {
+static void take_step(Pty *pty, int number, Walk *walk) {
+    const KnobStep *step = &walk->steps[number];
     double start = clock_seconds();
     size_t sent_before = pty_raw(pty).length;
     Response response =
         explorer_press(pty, step->direction > 0 ? PTY_UP : PTY_DOWN, step_name(step).text);
     explorer_idle_until(pty, start + KEY_SECONDS / 2);
-    step->milliseconds = 1e3 * response.measured_seconds;
+    walk->milliseconds[number] = 1e3 * response.measured_seconds;
     series_add(&walk->drawn, 1e3 * response.drawn_seconds);
-    series_add(&walk->measured, step->milliseconds);
+    series_add(&walk->measured, walk->milliseconds[number]);
     series_add(&walk->bytes, (double)(pty_raw(pty).length - sent_before));
 }
 
@@ -70,9 +52,9 @@ static void print_walk(const Walk *walk) {
                   20, "ms");
     table_figure("key to measured GB/s, slowest", series_quantile(&walk->measured, 1), "ms");
     double slow = series_quantile(&walk->measured, 1 - (SLOWEST_SHOWN - 1.0) / KEYS);
-    for (const Step *step = walk->steps; step < walk->steps + KEYS; step++)
-        if (step->milliseconds >= slow)
-            table_note("%.0f ms: %s", step->milliseconds, step_name(step).text);
+    for (int i = 0; i < KEYS; i++)
+        if (walk->milliseconds[i] >= slow)
+            table_note("%.0f ms: %s", walk->milliseconds[i], step_name(&walk->steps[i]).text);
     table_figure("bytes sent for a key, median", series_quantile(&walk->bytes, 0.5), "B");
     table_at_most("bytes sent for a key, most", series_quantile(&walk->bytes, 1), 2500, "B");
 }
@@ -85,10 +67,10 @@ void bench_keys(const Bench *bench) {
         return;
     Setting setting = {.knobs = knobs_initial()};
     for (int i = 0; i < KEYS; i++) {
-        walk.steps[i] = random_step(setting, i);
+        walk.steps[i] = knob_walk_step(setting, KEYS + i);
         setting = walk.steps[i].setting;
         select_knob(pty, walk.steps[i].control);
-        take_step(pty, &walk.steps[i], &walk);
+        take_step(pty, i, &walk);
     }
     print_walk(&walk);
     explorer_close(pty);

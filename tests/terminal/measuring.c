@@ -77,6 +77,20 @@ static void little_memory_gives_a_smaller_footprint(void **state) {
     quit(*state);
 }
 
+static void a_table_too_large_for_the_gpu_is_refused(void **state) {
+    enum { ENTRIES = 1 << 19 };
+    Session *session = *state;
+    use_double(session);
+    change_environment(session, "DOUBLE_FREE_MIB=1");
+    static char entries[2 * ENTRIES + 1];
+    for (int i = 0; i < 2 * ENTRIES; i++)
+        entries[i] = i % 2 ? '\n' : '7';
+    scratch_write(&session->folder, "rows.txt", entries);
+    scratch_write(&session->folder, "a.warp",
+                  "table rows = \"rows.txt\"\nload int a[rows[lane]]\n");
+    expect_refusal(session, WORDS("run", "a.warp"), 2, WORDS("table 'rows' takes 2 MiB"));
+}
+
 static void a_launch_too_long_is_refused_with_the_limit(void **state) {
     Session *session = *state;
     use_double(session);
@@ -125,6 +139,7 @@ int main(void) {
         SESSION_TEST(a_fault_is_reported_and_the_next_setting_measures),
         SESSION_TEST(a_killed_gpu_process_is_replaced_and_the_state_kept),
         SESSION_TEST(little_memory_gives_a_smaller_footprint),
+        SESSION_TEST(a_table_too_large_for_the_gpu_is_refused),
         SESSION_TEST(a_launch_too_long_is_refused_with_the_limit),
         SESSION_TEST(an_old_gpu_refuses_prefetch),
         SESSION_TEST(a_pin_gives_a_ratio_or_says_that_there_is_none),
