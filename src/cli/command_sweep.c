@@ -88,6 +88,11 @@ static bool run_sweep(Options *options, Sweep *sweep, Gpu *gpu, Error *error) {
         written = document_sweep(stdout, sweep, options->format, error);
     if (!written)
         return false;
+    if (options->signal) {
+        fflush(stdout);
+        fprintf(stderr, "coalex: stopped after %d of %d points\n", sweep->done, sweep->point_count);
+        return true;
+    }
     if (sweep->stopped) {
         *error = sweep->last_failure;
         return false;

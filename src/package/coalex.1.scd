@@ -50,6 +50,12 @@ pattern's params.
 *NO_COLOR*
 	Turns colour off.
 
+*EDITOR*, *VISUAL*, *TMPDIR*
+	The editor for the key E, and where its copy of the pattern goes.
+
+*ESCDELAY*
+	Milliseconds to wait for the rest of a key's sequence; 15 by default.
+
 # FILES
 
 _$XDG_CONFIG_HOME/coalex/config.ini_
@@ -57,6 +63,9 @@ _$XDG_CONFIG_HOME/coalex/config.ini_
 
 _$XDG_CONFIG_HOME/coalex/themes/_
 	Your own themes. The shipped ones are in _share/coalex/themes_.
+
+_$XDG_DATA_HOME/coalex/profiles/_
+	What *coalex calibrate* measured.
 
 # EXIT STATUS
 

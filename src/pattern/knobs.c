@@ -58,7 +58,7 @@ const Knob knob_table[KNOB_COUNT] = {
                   .value_name = map_name},
     [KNOB_CACHE] = {"cache", "L1", "L1 cache mode", 'c', .initial = CACHE_DEFAULT,
                     .value_name = cache_name, .value_words = cache_words},
-    [KNOB_OP] = {"op", "", "read, write or copy", 'r', .initial = KNOB_READ, .value_name = op_name},
+    [KNOB_OP] = {"op", "", "operation", 'r', .initial = KNOB_READ, .value_name = op_name},
     [KNOB_LANES] = {"lanes", "lanes", "active lanes in a warp", 'l', .initial = 32, .least = 1,
                     .most = 32},
     [KNOB_IN_FLIGHT] = {"in-flight", "in flight", "a thread's accesses in flight", 'i',

@@ -54,6 +54,7 @@ static bool run_editor(char *path, Error *error) {
 
 static bool load_draft(Explorer *explorer, const char *original) {
     const Pattern *current = explorer->report->launch->pattern;
+    snprintf(explorer->draft_folder, sizeof explorer->draft_folder, "%s", current->directory);
     char *text = pattern_read_text(explorer->draft_path, &explorer->error);
     bool unchanged = text && strcmp(text, original) == 0 && current->table_count == 0;
     Pattern *pattern =
@@ -91,4 +92,26 @@ void edit_pattern(Explorer *explorer) {
     }
     if (!loaded)
         explorer_fail(explorer);
+}
+
+/* The draft lies in another folder than its tables. One with an error stays as it was typed. */
+static void give_tables_full_paths(const Explorer *explorer) {
+    Error ignored;
+    char *typed = pattern_read_text(explorer->draft_path, &ignored);
+    Pattern *pattern = typed ? pattern_parse(typed, explorer->draft_folder, &ignored) : NULL;
+    char *text = pattern && pattern->table_count > 0 ? strdup(pattern->text) : NULL;
+    if (text && (text = text_with_table_paths(text, pattern, &ignored)))
+        save_text(explorer->draft_path, text, true, &(bool){false}, &ignored);
+    free(text);
+    pattern_free(pattern);
+    free(typed);
+}
+
+void release_draft(Explorer *explorer) {
+    if (explorer->draft_unsaved) {
+        give_tables_full_paths(explorer);
+        fprintf(stderr, "coalex: your edited pattern is kept in %s\n", explorer->draft_path);
+    } else if (*explorer->draft_path) {
+        unlink(explorer->draft_path);
+    }
 }

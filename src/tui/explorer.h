@@ -73,8 +73,9 @@ struct Explorer {
     ListRow list_rows[LIST_ROWS];
     char list_detail[2048];
 
-    char draft_path[PATH_MAX]; /* the file that the editor gets, or empty */
-    bool draft_rejected;       /* it holds text that could not be loaded */
+    char draft_path[PATH_MAX];   /* the file that the editor gets, or empty */
+    char draft_folder[PATH_MAX]; /* where its tables are looked for */
+    bool draft_rejected;         /* it holds text that could not be loaded */
     bool draft_unsaved;
     int edits;
     char save_name[256]; /* of the file that the edited pattern came from */
@@ -143,6 +144,8 @@ void tour_advance(Explorer *explorer, int direction);
 void tour_toggle(Explorer *explorer);
 void tour_note_setting(Explorer *explorer);
 bool tour_hides_figure(const Explorer *explorer);
+/* Closes any view while the figure is hidden. */
+void tour_keep_secret(Explorer *explorer);
 TourPanel tour_panel(const Explorer *explorer);
 
 void fixes_try(Explorer *explorer);
@@ -175,3 +178,5 @@ void ask_save(Explorer *explorer);
 void ask_export(Explorer *explorer);
 void copy_markdown(Explorer *explorer);
 void edit_pattern(Explorer *explorer);
+/* Removes the editor's file, or says where it is if it holds unsaved work. */
+void release_draft(Explorer *explorer);

@@ -1,7 +1,6 @@
 #include "explorer.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static void draw(const Explorer *explorer) {
     Canvas canvas = explorer_picture(explorer, true);
@@ -28,6 +27,7 @@ static void press(Explorer *explorer, int key) {
     } else if (!fixes_press(explorer, key)) {
         actions_press(explorer, key);
     }
+    tour_keep_secret(explorer);
 }
 
 /* Takes all waiting keys before measuring, so that a held key leaves no queue. */
@@ -83,10 +83,7 @@ static void run_loop(Explorer *explorer) {
 }
 
 static void release(Explorer *explorer) {
-    if (explorer->draft_unsaved)
-        fprintf(stderr, "coalex: your edited pattern is kept in %s\n", explorer->draft_path);
-    else if (*explorer->draft_path)
-        unlink(explorer->draft_path);
+    release_draft(explorer);
     drop_preview(explorer);
     fixes_close(explorer);
     sweep_free(explorer->sweep);

@@ -65,6 +65,8 @@ void tour_note_setting(Explorer *explorer) {
 }
 
 static void leave(Explorer *explorer, const char *farewell) {
+    if (pinned_baseline(explorer))
+        explorer_drop_pin(explorer);
     explorer->tour.lesson = NULL;
     explorer_use_generation(explorer, NULL);
     explorer->pane = PANE_RECENT;
@@ -72,17 +74,32 @@ static void leave(Explorer *explorer, const char *farewell) {
                     farewell);
 }
 
+static void come_back(Explorer *explorer) {
+    bool was_revealed = explorer->tour.revealed;
+    tour_go_to(explorer, explorer->tour.step);
+    if (was_revealed && !explorer->tour.revealed)
+        tour_advance(explorer, 1);
+}
+
 void tour_toggle(Explorer *explorer) {
     if (explorer->tour.lesson)
         leave(explorer, "You have left the tour, and Q returns to it.");
     else if ((explorer->tour.lesson = explorer->options.lesson))
-        tour_go_to(explorer, explorer->tour.step);
+        come_back(explorer);
     else
         explorer_notify(explorer, "No tour is open; coalex tour starts one.");
 }
 
 bool tour_hides_figure(const Explorer *explorer) {
     return explorer->tour.lesson && !explorer->tour.revealed && shows_setting(explorer);
+}
+
+void tour_keep_secret(Explorer *explorer) {
+    if (!tour_hides_figure(explorer) || explorer->pane == PANE_RECENT)
+        return;
+    fixes_close(explorer);
+    explorer->pane = PANE_RECENT;
+    explorer_notify(explorer, "That view would give the answer away. Guess, then press Space.");
 }
 
 void tour_advance(Explorer *explorer, int direction) {

@@ -7,7 +7,7 @@ void draw_header(Canvas canvas, const Screen *screen) {
     const Report *report = screen->report;
     const char *gpu = report->hardware.name;
     int x = canvas_print(canvas, 1, 0, ROLE_KEY, "coalex") + 2, end = canvas.width - 1;
-    const char *source = report->state == MEASURE_UNRECORDED ? "PREDICTED" : "RECORDED";
+    const char *source = report->state == MEASURE_TIMED ? "RECORDED" : "PREDICTED";
     if (report->options.recording)
         end =
             canvas_print_right(canvas, end, 0, ROLE_WASTED,

@@ -47,7 +47,8 @@ static bool take_word(RoleStyle *style, const char *word, Error *error) {
 
 static bool parse_style(const char *value, RoleStyle *style, Error *error) {
     if (!*value)
-        return error_input(error, "the role has no style; valid words are " STYLE_WORDS);
+        return error_input(
+            error, "the role has no style (# starts a comment); valid words are " STYLE_WORDS);
     *style = (RoleStyle){.colour = OWN_COLOUR, .basic_colour = OWN_COLOUR};
     Phrase words = phrase_format("%s", value);
     for (char *rest = NULL, *word = strtok_r(words.text, " ,", &rest); word;

@@ -138,6 +138,18 @@ static void q_leaves_the_tour_and_returns_to_its_step(void **state) {
     assert_lacks(screen_of(state), " 2/15 ");
     press(*state, "Q", "Guess first");
     expect(*state, " 2/15 ");
+    press(*state, " Q", "You have left the tour");
+    assert_lacks(screen_of(state), "the pin");
+    press(*state, "Q", "0.50x the speed");
+    quit(*state);
+}
+
+static void no_view_opens_before_the_reveal(void **state) {
+    start(*state, WORDS("tour"));
+    press(*state, "X", "would give the answer away");
+    expect(*state, "? ? ? ?");
+    press(*state, PTY_ENTER, "Space next step");
+    expect(*state, "e size 4 B");
     quit(*state);
 }
 
@@ -279,6 +291,7 @@ int main(void) {
         SESSION_TEST(the_whole_tour_hides_and_reveals),
         SESSION_TEST(only_space_reveals_the_figure),
         SESSION_TEST(q_leaves_the_tour_and_returns_to_its_step),
+        SESSION_TEST(no_view_opens_before_the_reveal),
         SESSION_TEST(a_steps_rules_stay_with_its_pattern),
         SESSION_TEST(a_long_text_leaves_the_plots_axis_free),
         SESSION_TEST(predicted_fixes_are_set_apart_from_a_recorded_figure),
