@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 bool file_is_plain(const char *path, int64_t *size, Error *error) {
@@ -16,8 +17,24 @@ bool file_is_plain(const char *path, int64_t *size, Error *error) {
                        S_ISDIR(status.st_mode) ? "directory" : "pipe or device");
 }
 
-static bool read_into(char *text, size_t most, FILE *in, const char *name, Error *error) {
-    size_t length = fread(text, 1, most + 1, in);
+/* Reads to the end, or to one byte more than `most`. Leaves room for a zero. */
+static char *read_bytes(FILE *in, size_t most, size_t *length) {
+    char *bytes = NULL;
+    for (size_t room = 0; *length == room && room <= most;) {
+        room = MIN(4 * room + BUFSIZ, most + 1);
+        char *grown = realloc(bytes, room + 1);
+        if (!grown) {
+            free(bytes);
+            return NULL;
+        }
+        bytes = grown;
+        *length += fread(bytes + *length, 1, room - *length, in);
+    }
+    return bytes;
+}
+
+static bool end_text(char *text, size_t length, size_t most, FILE *in, const char *name,
+                     Error *error) {
     if (ferror(in))
         return error_input(error, "cannot read %.250s: %s", name, strerror(errno));
     if (memchr(text, '\0', length))
@@ -31,8 +48,9 @@ static bool read_into(char *text, size_t most, FILE *in, const char *name, Error
 }
 
 char *file_read_stream(FILE *in, const char *name, int64_t most, Error *error) {
-    char *text = malloc((size_t)most + 1); /* only the pages that are filled take memory */
-    if (text ? read_into(text, (size_t)most, in, name, error) : error_no_memory(error))
+    size_t length = 0;
+    char *text = read_bytes(in, (size_t)most, &length);
+    if (text ? end_text(text, length, (size_t)most, in, name, error) : error_no_memory(error))
         return text;
     free(text);
     return NULL;
