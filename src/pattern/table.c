@@ -33,8 +33,9 @@ typedef struct {
 typedef struct {
     Entry last;
     int64_t row_length;
-    bool has_lone_entry; /* on a line of its own */
-    unsigned row_marks;  /* lone commas, and semicolons, on this line */
+    bool has_lone_entry;           /* on a line of its own */
+    unsigned row_marks;            /* lone commas, and semicolons, on this line */
+    int64_t pairs, zero_fractions; /* of neighbours on a line; those that look like 5,0 */
     Doubt doubts[2];
 } Layout;
 
@@ -63,6 +64,9 @@ static const char *note_neighbour(Layout *layout, const Entry *entry, const Scan
         return several_columns;
     if ((entry->gap & (GAP_OPENS | GAP_CLOSES)) == GAP_CLOSES && layout->row_length == 1)
         return "a number in brackets seems to count the rows; keep only the entries";
+    layout->pairs++;
+    layout->zero_fractions +=
+        entry->gap == GAP_COMMA && entry->value == 0 && layout->row_length == 1;
     layout->row_marks |= entry->gap == GAP_COMMA ? GAP_COMMA : entry->gap & GAP_SEMICOLON;
     if (layout->row_marks == (GAP_COMMA | GAP_SEMICOLON) && !scanner->has_brackets)
         return "beside semicolons, a comma may be a decimal point or group thousands; separate "
@@ -87,6 +91,8 @@ static const char *note_entry(Layout *layout, const Entry *entry, const Scanner 
 }
 
 static void settle_doubts(const Layout *layout, Scanner *scanner) {
+    if (layout->pairs > 1 && layout->zero_fractions == layout->pairs && !scanner->has_brackets)
+        scanner->fault = "each comma seems to be a decimal point; save plain integers";
     for (const Doubt *doubt = layout->doubts; doubt < layout->doubts + COUNT_OF(layout->doubts);
          doubt++) {
         bool needless = doubt->has_rival || layout->has_lone_entry || layout->row_length == 1;
@@ -151,7 +157,8 @@ static bool read_file(Table *table, Scanner *scanner, int64_t size, Place place,
     /* Only the pages that are filled take memory. */
     if (!(table->entries = malloc((size_t)(room + 1) * sizeof *table->entries)))
         return error_no_memory(error);
-    read_entries(scanner, table, room);
+    if (!scanner->fault)
+        read_entries(scanner, table, room);
     if (table->count > MAX_TABLE_ENTRIES)
         return refuse_count(table, place, error);
     if (table->count > room)

@@ -12,6 +12,7 @@ enum { LONGEST_ENTRY = 63, LARGEST_EXPONENT = 999 };
 static const char not_an_integer[] = "an entry is not an integer";
 static const char too_large[] = "an entry does not fit in signed 64 bits";
 static const char not_text[] = "the file is not text; save the entries as text";
+static const char rounded[] = "an entry may have been rounded; save the entries as plain integers";
 static const char missing[] = "a cell holds an error or a missing value in place of an integer";
 
 static bool stop(Scanner *scanner, const char *fault) {
@@ -54,6 +55,12 @@ static inline bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+static const char *past_digits(const char *text) {
+    while (is_digit(*text))
+        text++;
+    return text;
+}
+
 static inline void pass_byte(Scanner *scanner) {
     const char *at = scanner->at++;
     scanner->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
@@ -64,15 +71,26 @@ static bool in_line(Scanner *scanner) {
            (*scanner->at || stop(scanner, not_text));
 }
 
+#define CELL_ENDS ",;\"\t\r\n"
+
+/* #N/A or #DIV/0!, in any language, or the ### of a column that is too narrow. */
+static bool at_error_cell(const Scanner *scanner) {
+    const char *cell = scanner->at;
+    size_t length = *cell == '#' ? strcspn(cell, CELL_ENDS " ") : 0;
+    if (length < 3 || cell[length] == ' ')
+        return false;
+    return strspn(cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/.") == length - 1 ||
+           strchr("!?", cell[length - 1]) || (scanner->has_entries && strspn(cell, "#") == length);
+}
+
 /* What spreadsheets and data frames write for no value. It would pass as a heading or comment. */
 static bool at_missing_value(const Scanner *scanner) {
-    static const char *const words[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
-                                        "#NULL!", "N/A",     "NA",      "NaN",   "inf",    "None"};
+    static const char *const words[] = {"N/A", "NA", "NaN", "inf", "None"};
     for (int i = 0; i < COUNT_OF(words); i++)
         if (strncasecmp(scanner->at, words[i], strlen(words[i])) == 0 &&
-            strchr(",;\"\t\r\n", scanner->at[strlen(words[i])]))
+            strchr(CELL_ENDS, scanner->at[strlen(words[i])]))
             return true;
-    return false;
+    return at_error_cell(scanner);
 }
 
 static bool skip_comment(Scanner *scanner) {
@@ -118,8 +136,8 @@ static inline unsigned skip_gap(Scanner *scanner) {
 }
 
 /* Stops early at the list in `int rows[2] = {4, 5}` or `array([4, 5])`. */
-static void skip_heading_line(Scanner *scanner) {
-    bool parted = false, quoted = false;
+static void skip_heading_line(Scanner *scanner, bool quoted) {
+    bool parted = false;
     char before = ' ';
     for (; in_line(scanner); scanner->at++) {
         char here = *scanner->at;
@@ -128,6 +146,9 @@ static void skip_heading_line(Scanner *scanner) {
             scanner->has_columns = false;
             return;
         }
+        if (!quoted && strchr(",;\t", here) && is_digit(scanner->at[1]) &&
+            strchr(CELL_ENDS, *past_digits(scanner->at + 1)))
+            stop(scanner, "the heading's line holds numbers too; give it a line of its own");
         quoted ^= here == '"';
         parted |= !quoted && strchr(",;\t", here);
         scanner->has_columns |= parted && (isalnum((unsigned char)here) || here & 0x80);
@@ -158,7 +179,7 @@ void scanner_skip_heading(Scanner *scanner) {
         if (!at_heading(scanner))
             break;
         scanner->has_columns = unnamed_column;
-        skip_heading_line(scanner);
+        skip_heading_line(scanner, before == GAP_QUOTE);
     }
     scanner->has_columns |= unnamed_column;
 }
@@ -170,12 +191,6 @@ static bool append_digits(int64_t *value, const char *from, const char *to) {
             __builtin_add_overflow(*value, *from - '0', value))
             return false;
     return true;
-}
-
-static const char *past_digits(const char *text) {
-    while (is_digit(*text))
-        text++;
-    return text;
 }
 
 static int64_t read_exponent(Scanner *scanner) {
@@ -196,6 +211,8 @@ static bool read_real(Scanner *scanner, Entry *entry) {
     int64_t scale = read_exponent(scanner);
     if (entry->digits <= 3 && end - fraction == 3 && scanner->at == end)
         return stop(scanner, "a point may group thousands; save the entries as plain integers");
+    if (end - fraction >= 2 && scale > end - fraction) /* as a narrow cell shows it */
+        return stop(scanner, rounded);
     while (end > fraction && end[-1] == '0')
         end--;
     bool fits = append_digits(&entry->value, fraction, end);
@@ -205,8 +222,7 @@ static bool read_real(Scanner *scanner, Entry *entry) {
         fits = !__builtin_mul_overflow(entry->value, 10, &entry->value);
     if (scale < 0)
         return stop(scanner, "an entry is not a whole number");
-    return (fits && entry->value < INT64_C(1) << 53) ||
-           stop(scanner, "an entry may have been rounded; save the entries as plain integers");
+    return (fits && entry->value < INT64_C(1) << 53) || stop(scanner, rounded);
 }
 
 static bool read_hexadecimal(Scanner *scanner, Entry *entry) {
@@ -274,6 +290,7 @@ bool scanner_next(Scanner *scanner, Entry *entry) {
     }
     if (!read_magnitude(scanner, entry))
         return false;
+    scanner->has_entries = true;
     entry->value = negative ? -entry->value : entry->value;
     return true;
 }

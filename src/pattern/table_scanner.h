@@ -33,7 +33,7 @@ typedef struct {
     const char *fault; /* why the scan stopped early, or NULL */
     bool has_columns;  /* the heading names several */
     bool has_brackets; /* before the first entry, as in a printed array */
-    bool drained;
+    bool has_entries, drained;
     const char *at, *end;
     char bytes[SCANNER_BYTES + SCANNER_LOOKAHEAD];
 } Scanner;
