@@ -38,9 +38,20 @@ typedef enum {
     MAP_COUNT,
 } MapId;
 
+/* Where a warp's lanes lie, which is all that sizing and the fixes need to know of a mapping. */
+typedef enum {
+    SPREAD_TOGETHER, /* on consecutive items, in any order */
+    SPREAD_ONE_ITEM,
+    SPREAD_RUNS,         /* a thread's accesses in flight apart */
+    SPREAD_ROWS,         /* the width knob apart */
+    SPREAD_RANDOM_WARPS, /* together, at a random place */
+    SPREAD_RANDOM_LANES,
+} LaneSpread;
+
 typedef struct {
     const char *name; /* also of its template, under kernels/maps/ */
     const char *words;
+    LaneSpread spread;
 } Mapping;
 
 extern const Mapping mappings[MAP_COUNT];
@@ -55,8 +66,9 @@ typedef struct {
     char key;
     KnobUnit unit;
     int64_t initial;
-    int64_t least, most;   /* any number from here to there is valid; 0 and 0 allow none */
-    const int64_t *ladder; /* the values that keys step through, ended by NONE; NULL steps by 1 */
+    int64_t least, most;    /* any number from here to there is valid; 0 and 0 allow none */
+    const int64_t *ladder;  /* the values that keys step through, ended by NONE; NULL steps by 1 */
+    const int64_t *plotted; /* the values that a sweep takes, ended by NONE; NULL for the listed */
     const char *(*value_name)(int64_t value);  /* NULL, or NULL for a value without a name */
     const char *(*value_words)(int64_t value); /* for the screen, or NULL to show the name */
 } Knob;
@@ -68,6 +80,11 @@ typedef struct {
 } Knobs;
 
 Knobs knobs_initial(void);
+
+static inline LaneSpread knobs_spread(const int64_t *values) {
+    return mappings[values[KNOB_MAP]].spread;
+}
+
 /* The knob's listed value number `rung`, or NONE just past the last. */
 int64_t knob_listed_value(KnobId knob, int rung);
 bool knob_has_value(KnobId knob, int64_t value);

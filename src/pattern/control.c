@@ -146,22 +146,11 @@ static int copy_ladder(const int64_t *ladder, int64_t *values) {
 }
 
 static int knob_candidates(KnobId knob, int64_t *values) {
-    static const int64_t ladders[KNOB_COUNT][17] = {
-        [KNOB_STRIDE] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, NONE},
-        [KNOB_OFFSET] = {0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, NONE},
-        [KNOB_LANES] = {1, 2, 4, 8, 12, 16, 20, 24, 28, 32, NONE},
-        [KNOB_IN_FLIGHT] = {1, 2, 3, 4, 6, 8, 12, 16, NONE},
-        [KNOB_BLOCK] = {8, 16, 32, 64, 96, 128, 256, 512, 1024, NONE},
-        [KNOB_FOOTPRINT] = {32 * KIB, 128 * KIB, MIB, 4 * MIB, 16 * MIB, 32 * MIB, 64 * MIB,
-                            256 * MIB, GIB, NONE},
-    };
-    if (ladders[knob][1] != 0)
-        return copy_ladder(ladders[knob], values);
-    if (knob_table[knob].ladder)
-        return copy_ladder(knob_table[knob].ladder, values);
+    if (knob_table[knob].plotted)
+        return copy_ladder(knob_table[knob].plotted, values);
     int count = 0;
-    for (; knob_table[knob].value_name(count); count++)
-        values[count] = count;
+    while ((values[count] = knob_listed_value(knob, count)) != NONE)
+        count++;
     return count;
 }
 

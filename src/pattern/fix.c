@@ -37,18 +37,18 @@ static void offer(const Proposer *proposer, Setting changed, const char *idea, K
 
 static void offer_layouts(const Proposer *proposer, Setting setting) {
     const int64_t *knob = proposer->fixes->settings[0].knobs.value;
-    int64_t elem = knob[KNOB_ELEM], word = elem & -elem, map = knob[KNOB_MAP];
+    int64_t elem = knob[KNOB_ELEM], word = elem & -elem;
+    LaneSpread spread = knobs_spread(knob);
     bool packed = knob[KNOB_STRIDE] == 1 && knob[KNOB_LANES] == WARP_LANES &&
-                  map != MAP_BROADCAST && map != MAP_RANDOM && map != MAP_WARP_RANDOM &&
-                  map != MAP_COLUMN;
+                  (spread == SPREAD_TOGETHER || spread == SPREAD_RUNS);
     if (knob[KNOB_OFFSET] * elem % LINE_BYTES != 0)
         offer(proposer, setting, "align", KNOB_OFFSET, 0);
     if (knob[KNOB_STRIDE] > 1)
         offer(proposer, setting, "struct of arrays", KNOB_STRIDE, 1);
-    if (map == MAP_COLUMN || map == MAP_CHUNK)
-        offer(proposer, setting, map == MAP_COLUMN ? "swap x and y" : "interleave threads",
+    if (spread == SPREAD_ROWS || spread == SPREAD_RUNS)
+        offer(proposer, setting, spread == SPREAD_ROWS ? "swap x and y" : "interleave threads",
               KNOB_MAP, MAP_LINEAR);
-    if (map == MAP_COLUMN && knob[KNOB_WIDTH] + WARP_LANES <= knob_table[KNOB_WIDTH].most)
+    if (spread == SPREAD_ROWS && knob[KNOB_WIDTH] + WARP_LANES <= knob_table[KNOB_WIDTH].most)
         offer(proposer, setting, "pad the pitch", KNOB_WIDTH, knob[KNOB_WIDTH] + WARP_LANES);
     if (packed && (word != elem || elem > WIDEST_WORD))
         offer(proposer, setting, "struct of arrays", KNOB_ELEM,

@@ -8,15 +8,17 @@
 #include <sys/param.h>
 
 const Mapping mappings[MAP_COUNT] = {
-    [MAP_LINEAR] = {"linear", "lane k takes the warp's k-th item"},
-    [MAP_REVERSED] = {"reversed", "the warp's items, last first"},
-    [MAP_SHUFFLED] = {"shuffled", "the warp's items in a scrambled order"},
-    [MAP_BROADCAST] = {"broadcast", "all lanes take the warp's first item"},
-    [MAP_CHUNK] = {"chunk", "each thread walks its own run of items"},
-    [MAP_COLUMN] = {"column", "lanes walk down a column of a row-major matrix"},
-    [MAP_WARP_MAJOR] = {"warp-major", "as linear, but each warp walks its own region"},
-    [MAP_WARP_RANDOM] = {"warp-random", "32 consecutive items at a random place"},
-    [MAP_RANDOM] = {"random", "every lane at a random place"},
+    [MAP_LINEAR] = {"linear", "lane k takes the warp's k-th item", SPREAD_TOGETHER},
+    [MAP_REVERSED] = {"reversed", "the warp's items, last first", SPREAD_TOGETHER},
+    [MAP_SHUFFLED] = {"shuffled", "the warp's items in a scrambled order", SPREAD_TOGETHER},
+    [MAP_BROADCAST] = {"broadcast", "all lanes take the warp's first item", SPREAD_ONE_ITEM},
+    [MAP_CHUNK] = {"chunk", "each thread walks its own run of items", SPREAD_RUNS},
+    [MAP_COLUMN] = {"column", "lanes walk down a column of a row-major matrix", SPREAD_ROWS},
+    [MAP_WARP_MAJOR] = {"warp-major", "as linear, but each warp walks its own region",
+                        SPREAD_TOGETHER},
+    [MAP_WARP_RANDOM] = {"warp-random", "32 consecutive items at a random place",
+                         SPREAD_RANDOM_WARPS},
+    [MAP_RANDOM] = {"random", "every lane at a random place", SPREAD_RANDOM_LANES},
 };
 
 static const char *map_name(int64_t value) {
@@ -49,25 +51,35 @@ static const int64_t block_ladder[] = {1,   2,   4,   8,   16,  32,  64,   96,
                                        128, 192, 256, 384, 512, 768, 1024, NONE};
 static const int64_t width_ladder[] = {2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, NONE};
 
+static const int64_t plotted_strides[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, NONE};
+static const int64_t plotted_offsets[] = {0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, NONE};
+static const int64_t plotted_lanes[] = {1, 2, 4, 8, 12, 16, 20, 24, 28, 32, NONE};
+static const int64_t plotted_in_flight[] = {1, 2, 3, 4, 6, 8, 12, 16, NONE};
+static const int64_t plotted_blocks[] = {8, 16, 32, 64, 96, 128, 256, 512, 1024, NONE};
+static const int64_t plotted_footprints[] = {32 * KIB, 128 * KIB, MIB,       4 * MIB, 16 * MIB,
+                                             32 * MIB, 64 * MIB,  256 * MIB, GIB,     NONE};
+
 const Knob knob_table[KNOB_COUNT] = {
     [KNOB_ELEM] = {"elem", "size", "element size in bytes", 'e', .initial = 4,
                    .ladder = elem_ladder, .unit = KNOB_BYTES},
-    [KNOB_STRIDE] = {"stride", "stride", "stride in elements", 's', .initial = 1, .most = 65536},
-    [KNOB_OFFSET] = {"offset", "offset", "offset in elements", 'o', .most = 65536},
+    [KNOB_STRIDE] = {"stride", "stride", "stride in elements", 's', .initial = 1, .most = 65536,
+                     .plotted = plotted_strides},
+    [KNOB_OFFSET] = {"offset", "offset", "offset in elements", 'o', .most = 65536,
+                     .plotted = plotted_offsets},
     [KNOB_MAP] = {"map", "map", "mapping of items to lanes", 'm', .initial = MAP_LINEAR,
                   .value_name = map_name},
     [KNOB_CACHE] = {"cache", "L1", "L1 cache mode", 'c', .initial = CACHE_DEFAULT,
                     .value_name = cache_name, .value_words = cache_words},
     [KNOB_OP] = {"op", "", "operation", 'r', .initial = KNOB_READ, .value_name = op_name},
     [KNOB_LANES] = {"lanes", "lanes", "active lanes in a warp", 'l', .initial = 32, .least = 1,
-                    .most = 32},
+                    .most = 32, .plotted = plotted_lanes},
     [KNOB_IN_FLIGHT] = {"in-flight", "in flight", "a thread's accesses in flight", 'i',
-                        .initial = 8, .least = 1, .most = 16},
+                        .initial = 8, .least = 1, .most = 16, .plotted = plotted_in_flight},
     [KNOB_BLOCK] = {"block", "block", "threads in a block", 'b', .initial = 256, .least = 1,
-                    .most = 1024, .ladder = block_ladder},
+                    .most = 1024, .ladder = block_ladder, .plotted = plotted_blocks},
     [KNOB_FOOTPRINT] = {"footprint", "data", "where the data lives", 'f', .initial = HOME_DRAM,
                         .least = KIB, .most = 1024 * GIB, .value_name = footprint_name,
-                        .unit = KNOB_SIZE},
+                        .unit = KNOB_SIZE, .plotted = plotted_footprints},
     [KNOB_PREFETCH] = {"prefetch", "prefetch", "L2 prefetch of loads", 'L',
                        .ladder = prefetch_ladder, .value_name = prefetch_name, .unit = KNOB_BYTES},
     [KNOB_WIDTH] = {"width", "width", "row width under map column", 'M', .initial = 1024,

@@ -17,7 +17,7 @@ bool setting_has_control(const Setting *setting, int control) {
         return setting->pattern && control - KNOB_COUNT < setting->pattern->param_count;
     if (setting->pattern)
         return control == KNOB_CACHE || control == KNOB_PREFETCH;
-    return control != KNOB_WIDTH || setting->knobs.value[KNOB_MAP] == MAP_COLUMN;
+    return control != KNOB_WIDTH || knobs_spread(setting->knobs.value) == SPREAD_ROWS;
 }
 
 bool setting_find_control(const Setting *setting, const char *name, int *control, Error *error) {

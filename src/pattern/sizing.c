@@ -30,16 +30,17 @@ typedef struct {
 } Geometry;
 
 static Geometry geometry_of(const int64_t *knob) {
-    MapId map = (MapId)knob[KNOB_MAP];
+    LaneSpread spread = knobs_spread(knob);
     double warp = fmin((double)knob[KNOB_BLOCK], WARP_LANES);
-    double run = (double)(map == MAP_CHUNK    ? knob[KNOB_IN_FLIGHT]
-                          : map == MAP_COLUMN ? knob[KNOB_WIDTH]
-                                              : 1);
+    double run = (double)(spread == SPREAD_RUNS   ? knob[KNOB_IN_FLIGHT]
+                          : spread == SPREAD_ROWS ? knob[KNOB_WIDTH]
+                                                  : 1);
     Geometry shape = {.pitch = (double)(knob[KNOB_STRIDE] * knob[KNOB_ELEM]),
-                      .lanes = map == MAP_BROADCAST ? 1 : fmin((double)knob[KNOB_LANES], warp),
-                      .scattered = map == MAP_RANDOM || map == MAP_WARP_RANDOM};
-    shape.spacing = map == MAP_RANDOM && shape.pitch > 0 ? LINE_BYTES : run * shape.pitch;
-    double items = map == MAP_RANDOM ? warp : shape.lanes * run;
+                      .lanes = spread == SPREAD_ONE_ITEM ? 1 : fmin((double)knob[KNOB_LANES], warp),
+                      .scattered = spread == SPREAD_RANDOM_LANES || spread == SPREAD_RANDOM_WARPS};
+    shape.spacing =
+        spread == SPREAD_RANDOM_LANES && shape.pitch > 0 ? LINE_BYTES : run * shape.pitch;
+    double items = spread == SPREAD_RANDOM_LANES ? warp : shape.lanes * run;
     double lines = ceil(items * fmin(shape.pitch / LINE_BYTES, 1));
     shape.density = shape.pitch > 0 ? fmin(lines * LINE_BYTES / (warp * run * shape.pitch), 1) : 1;
     shape.free_gap = shape.pitch * (items == 1 ? warp : 1);
@@ -67,12 +68,13 @@ static double block_nanoseconds(const int64_t *knob, const Geometry *shape, cons
                 (1.7 * gpu->multiprocessors);
     bool passes_l1 = reaches_l2(knob);
     double l2_bytes = accesses * SECTOR_BYTES * sectors * (passes_l1 ? pieces : 1);
-    bool from_l1 = !passes_l1 && (repeats > 1 || shape->pitch == 0 || knob[KNOB_MAP] == MAP_CHUNK);
+    bool from_l1 =
+        !passes_l1 && (repeats > 1 || shape->pitch == 0 || knobs_spread(knob) == SPREAD_RUNS);
     double l2 = from_l1 ? 0 : sides * l2_bytes / ((writes ? 1 : 1.5) * gpu->peak_gbps);
     double one_sector =
         shape->pitch == 0 && passes_l1 ? accesses * pieces * (writes ? 0.03 : 1) : 0;
 
-    double item_bytes = knob[KNOB_MAP] == MAP_RANDOM ? 100 : fmin(shape->pitch, 100);
+    double item_bytes = knobs_spread(knob) == SPREAD_RANDOM_LANES ? 100 : fmin(shape->pitch, 100);
     double dram_bytes =
         accesses * fmax(shape->lanes * item_bytes,
                         shape->scattered || shape->lanes < 32 ? 2 * SECTOR_BYTES : 0);
@@ -116,7 +118,7 @@ Sizing knobs_sizing(const Knobs *knobs, const Hardware *gpu) {
     const int64_t *knob = knobs->value;
     Geometry shape = geometry_of(knob);
     double tile = (double)(knob[KNOB_BLOCK] * knob[KNOB_IN_FLIGHT]);
-    double group = knob[KNOB_MAP] == MAP_COLUMN ? (double)knob[KNOB_WIDTH] : 1; /* blocks */
+    double group = knobs_spread(knob) == SPREAD_ROWS ? (double)knob[KNOB_WIDTH] : 1; /* blocks */
     double sides = knob[KNOB_OP] == KNOB_COPY ? 2 : 1;
     double wanted = wanted_span(knob[KNOB_FOOTPRINT], &shape, gpu);
     double room = (double)gpu->free_bytes / sides - (double)(8 * MIB);
