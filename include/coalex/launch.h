@@ -3,6 +3,8 @@
 
 #include "coalex/pattern.h"
 
+#define MAX_REQUESTS 0x1p44
+
 #define MAX_LOOP_BOUND (INT64_C(1) << 53)
 #define MAX_ADDRESS (INT64_C(1) << 60)
 
@@ -76,3 +78,5 @@ void ranges_compute(const Launch *launch, const BlockBox *box, Range *ranges);
 bool ranges_rule_out(const Pattern *pattern, const Range *ranges, int access);
 /* Turns of a loop with these bounds. `step` is not zero. */
 int64_t loop_turn_count(int64_t start, int64_t end, int64_t step);
+/* Refuses one that unrolls to more than can be compiled in good time. It can still be counted. */
+bool launch_fits_a_kernel(const Launch *launch, Error *error);

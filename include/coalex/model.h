@@ -56,7 +56,6 @@ typedef struct {
 } Census;
 
 #define CENSUS_EXACT_REQUESTS 0x1p18
-#define CENSUS_MOST_REQUESTS 0x1p44
 #define CENSUS_MOST_STEPS 0x1p36 /* of an exact count; requests that repeat take one step */
 
 typedef struct CensusTaker CensusTaker;

@@ -7,5 +7,3 @@
 bool save_text(const char *path, const char *text, bool replace, bool *exists, Error *error);
 /* For work whose own file cannot be saved: a new temporary file, whose name ends in `ending`. */
 bool save_spare(const char *text, const char *ending, Phrase *path);
-/* Writes and closes the file. */
-bool write_text(int file, const char *text);

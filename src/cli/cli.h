@@ -93,7 +93,7 @@ Report *new_report(const Options *options, Error *error);
 /* Works or waits a little, and finishes at most one point. `gpu` may be NULL. */
 void drive_sweep(Sweep *sweep, Gpu *gpu);
 
-/* From here on, Ctrl-C and SIGTERM only set what interruption returns. */
+/* From here on, Ctrl-C, SIGTERM and a lost terminal only set what interruption returns. */
 void catch_interruption(void);
 int interruption(void);
 

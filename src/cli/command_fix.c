@@ -2,12 +2,16 @@
 
 static bool try_fixes(Sweep *sweep, Gpu *gpu, Error *error) {
     Progress progress = progress_start();
-    while (!sweep_finished(sweep) && !(sweep->done == 1 && sweep->failures == 1)) {
-        progress_show(&progress, "Trying fixes", (double)sweep->done / sweep->point_count);
+    catch_interruption();
+    while (!sweep_finished(sweep) && !interruption() &&
+           !(sweep->done == 1 && sweep->failures == 1)) {
+        progress_show(&progress, "Trying fixes", sweep_progress(sweep));
         drive_sweep(sweep, gpu);
     }
     progress_clear(&progress);
     *error = sweep->last_failure;
+    if (interruption() && sweep->done == 0)
+        return error_work(error, "stopped before the first figure");
     if (sweep->stopped && sweep->measures)
         error_work(error, "%.340s; add --model to rank the fixes by prediction",
                    sweep->last_failure.message);
@@ -22,6 +26,7 @@ bool command_fix(Options *options, Error *error) {
         trial &&
         (options->model_only || (gpu = gpu_start(options->gpu)) || error_no_memory(error)) &&
         try_fixes(trial->sweep, gpu, error) && document_fixes(stdout, trial, options->ascii, error);
+    options->signal = interruption();
     gpu_stop(gpu);
     fix_trial_free(trial);
     report_free(report);

@@ -27,6 +27,13 @@ static void print_paragraph(const char *text, bool ascii) {
     canvas_free(page);
 }
 
+static void print_heading(const char *text, bool ascii) {
+    Canvas line = canvas_new(2 * PAGE_WIDTH, 1);
+    canvas_print(line, 0, 0, ROLE_TEXT, "%s", text);
+    canvas_write_text(stdout, line, ascii);
+    canvas_free(line);
+}
+
 static bool print_step(const Options *options, int index, Error *error) {
     const Step *step = &options->lesson->steps[index];
     Report *report = finished_report(options, step, false, error);
@@ -34,7 +41,8 @@ static bool print_step(const Options *options, int index, Error *error) {
         report && step->has_baseline ? finished_report(options, step, true, error) : NULL;
     bool valid = report && (baseline || !step->has_baseline);
     if (valid) {
-        printf("\n%d. %s\n", index + 1, step->title);
+        putchar('\n');
+        print_heading(phrase_format("%d. %s", index + 1, step->title).text, options->ascii);
         print_paragraph(lesson_fill(step->question, report, baseline).text, options->ascii);
         printf("%*s$ %s\n", INDENT, "",
                report_command(report, report->state == MEASURE_TIMED ? "run" : "model", NULL).text);
@@ -54,8 +62,10 @@ bool command_tour(Options *options, Error *error) {
     options->report.recording = options->recording;
     options->hardware = *recording_hardware(options->recording);
     const Lesson *lesson = options->lesson;
-    printf("%s%sFigures were recorded on %s, unless they say that they are predicted.\n",
-           lesson->title, *lesson->title ? "\n" : "", hardware_short_name(&options->hardware).text);
+    if (*lesson->title)
+        print_heading(lesson->title, options->ascii);
+    printf("Figures were recorded on %s, unless they say that they are predicted.\n",
+           hardware_short_name(&options->hardware).text);
     for (int i = 0; i < lesson->step_count; i++)
         if (!print_step(options, i, error))
             return false;

@@ -188,6 +188,12 @@ static bool refuse_flag(const char *typed, int code, Error *error) {
     return error_input(error, "unknown flag '%s'; 'coalex --help' lists them", name.text);
 }
 
+/* `name` may be NULL. */
+static bool has_ending(const char *name, const char *ending) {
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    return dot && strcmp(dot, ending) == 0;
+}
+
 /* The first word that is not a flag may name a subcommand. */
 static bool take_words(Options *options, int count, char **words, Error *error) {
     Suggestion suggestion = {.typed = count > 0 ? words[0] : ""};
@@ -211,9 +217,14 @@ static bool take_words(Options *options, int count, char **words, Error *error) 
                            options->command->usage);
     options->output_name = records && count > 1 ? words[1] : NULL;
     const char *subject = count > has_command + records ? words[has_command + records] : NULL;
-    const char *ending = subject ? strrchr(subject, '.') : NULL;
-    bool is_lesson =
-        options->command->bit == FOR_TOUR || (records && ending && strcmp(ending, ".lesson") == 0);
+    bool is_lesson = options->command->bit == FOR_TOUR || has_ending(subject, ".lesson");
+    if (is_lesson && !(options->command->bit & (FOR_TOUR | FOR_RECORD)))
+        return error_input(error, "a lesson opens with 'coalex tour FILE'");
+    if (has_ending(options->output_name, ".lesson") || has_ending(options->output_name, ".warp"))
+        return error_input(
+            error,
+            "%.200s is no name for a recording, which comes first: coalex record lab.json FILE",
+            options->output_name);
     *(is_lesson ? &options->lesson_name : &options->pattern_name) = subject;
     return true;
 }

@@ -54,6 +54,8 @@ static void note_signal(int signal) {
 void catch_interruption(void) {
     signal(SIGINT, note_signal);
     signal(SIGTERM, note_signal);
+    if (signal(SIGHUP, note_signal) == SIG_IGN) /* under nohup, the work goes on */
+        signal(SIGHUP, SIG_IGN);
 }
 
 int interruption(void) {

@@ -65,9 +65,9 @@ static void write_main(FILE *out, const Plan *plan, const Layout *layout) {
             layout->windows > 1 ? " n" : "");
     if (layout->windows > 1)
         fprintf(out,
-                "        size_t window = n %% %" PRId64 " * %" PRId64
+                "        size_t window = n * %" PRId64 " %% %" PRId64 " * %" PRId64
                 "ULL; // fresh lines each time\n",
-                layout->windows, layout->window_bytes);
+                layout->window_step, layout->windows, layout->window_bytes);
     fprintf(out, "        %s<<<%s, %s>>>(", kernel_name(KERNEL_TIMED),
             dimensions(launch->grid).text, dimensions(launch->block).text);
     Parameters parameters = kernel_parameters(plan, KERNEL_TIMED);
@@ -87,6 +87,8 @@ bool export_program(FILE *out, const Launch *launch, const Extents *extents, con
                                pattern->tables[i].name,
                                word_count((double)pattern->tables[i].count).text,
                                word_count(MOST_EXPORTED_ENTRIES).text);
+    if (!launch_fits_a_kernel(launch, error))
+        return false;
     Plan plan;
     plan_make(&plan, launch);
     Layout layout = layout_of(launch, extents);

@@ -72,7 +72,7 @@ void write_signature(FILE *out, const Plan *plan, KernelKind kind) {
 
 char *kernel_source(const Plan *plan, KernelKind kind, Error *error) {
     TextBuffer buffer;
-    if (!text_buffer_begin(&buffer, error))
+    if (!launch_fits_a_kernel(plan->launch, error) || !text_buffer_begin(&buffer, error))
         return NULL;
     if (kind == KERNEL_SURVEY)
         write_survey_kernel(buffer.out, plan);

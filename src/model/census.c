@@ -87,9 +87,9 @@ static bool choose_method(CensusTaker *taker, Error *error) {
         steps += population_walk_steps(&taker->populations[i]);
     }
     /* Only now do loops whose turns differ show their size. */
-    if (requests > ROUGHNESS * CENSUS_MOST_REQUESTS)
+    if (requests > ROUGHNESS * MAX_REQUESTS)
         return error_input(error, "the launch has about %.2g requests; the limit is 2^%d (%.3g)",
-                           requests, ilogb(CENSUS_MOST_REQUESTS), CENSUS_MOST_REQUESTS);
+                           requests, ilogb(MAX_REQUESTS), MAX_REQUESTS);
     if (taker->must_be_exact && steps > CENSUS_MOST_STEPS)
         return error_input(error,
                            "an exact count would visit about %.2g requests, and the limit is 2^%d "

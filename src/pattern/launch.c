@@ -14,8 +14,6 @@ enum {
     MAX_INSTRUCTIONS = MAX_ACCESSES * MAX_PIECES,
 };
 
-#define MAX_REQUESTS 0x1p44
-
 static bool launch_constant(const Launch *launch, int node, int64_t *value, Error *error) {
     *value = launch->ranges[node].least;
     if (launch->ranges[node].fault == NONE)
@@ -123,7 +121,7 @@ static int64_t unrolled_turns(const Launch *launch, int loop) {
 }
 
 /* Unrolled loops inside each other multiply, and the compiler's time grows faster still. */
-static bool refuse_long_kernel(const Launch *launch, Error *error) {
+bool launch_fits_a_kernel(const Launch *launch, Error *error) {
     double total = 0;
     for (int i = 0; i < launch->pattern->access_count; i++) {
         const Access *access = &launch->pattern->accesses[i];
@@ -155,8 +153,7 @@ static bool bind(Launch *launch, Error *error) {
     for (int i = 0; i < pattern->access_count; i++)
         if (!bind_access(launch, i, error))
             return false;
-    return refuse_size(launch_nominal_requests(launch), "requests", error) &&
-           refuse_long_kernel(launch, error);
+    return refuse_size(launch_nominal_requests(launch), "requests", error);
 }
 
 static Launch *unbound_launch(const Pattern *pattern, const Bindings *bindings) {

@@ -246,7 +246,8 @@ static bool unknown_statement(Parser *parser) {
                         "address: load float p@[gx*32 + 12]");
     if (token.kind == TOKEN_NAME && token.start[token.length] == '[')
         return error_at(parser->error, token.place,
-                        "write each access on a line of its own, as in: load float %s[gx]",
+                        "write each access on a line of its own, with load or store and its type: "
+                        "store float %s[gx]",
                         typed.text);
     if (!suggestion.nearest)
         return parser_expected(parser,

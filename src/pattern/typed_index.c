@@ -12,6 +12,7 @@ typedef struct {
     int declarations_to, index_from, index_to;
     bool names_item; /* uses the knob explorer's i or u */
     bool names_thread;
+    bool has_several; /* subscripts in its last statement */
 } Typed;
 
 static bool is_table(const Pattern *pattern, Token name) {
@@ -41,6 +42,8 @@ static Typed split_typed(const char *text, const Pattern *pattern) {
         typed.names_item |= token_is(token, "i") || token_is(token, "u");
         typed.names_thread |= token_is(token, "gx") || token_is(token, "tid") ||
                               (token_is(token, "=") && token_is(before, "i"));
+        typed.has_several =
+            enclosed && (typed.has_several || (brackets == 0 && token_is(token, "[")));
         if (enclosed && brackets == 0)
             continue;
         bool opens = token_is(token, "[") && !enclosed && !is_table(pattern, before);
@@ -108,6 +111,10 @@ static void join_lines(char *text) {
 static Pattern *with_index_on_one_line(const Setting *setting, const Hardware *hardware, int access,
                                        const char *typed_text, Error *error) {
     Typed typed = split_typed(typed_text, setting->pattern);
+    if (typed.has_several) {
+        error_input(error, "this has several subscripts; keep one, or write them all in a pattern");
+        return NULL;
+    }
     if (setting->pattern)
         return replace_index(setting->pattern, access, access, &typed, error);
     char *text = typed.names_item && !typed.names_thread

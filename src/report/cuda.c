@@ -30,6 +30,8 @@ static bool check_every_thread(const Report *report, double most_checked, Extent
                            word_count(report->census->total.requests).text,
                            word_count(most_checked).text);
     Report *exact = report_new(&report->setting, &report->hardware, true, error);
+    if (exact)
+        exact->options.threads = report->options.threads;
     bool checked = exact && report_count_all(exact, error);
     if (checked)
         take_extents(exact, extents);

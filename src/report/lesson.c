@@ -116,10 +116,12 @@ static bool read_setting(const Reader *reader, const char *text, Setting *settin
                         "this step has such a line already");
     *given = true;
     *setting = (Setting){.knobs = knobs_initial()};
-    for (const char *word = text; *word;
-         word += strcspn(word, " \t"), word += strspn(word, " \t")) {
-        Phrase item = phrase_format("%.*s", (int)strcspn(word, " \t"), word);
-        bool names_pattern = word == text && !strchr(item.text, '=');
+    for (const char *word = text, *rest = NULL; *word; word = rest + strspn(rest, " \t")) {
+        bool quoted = *word == '"'; /* a file's name may hold spaces */
+        size_t length = strcspn(word + quoted, quoted ? "\"" : " \t");
+        Phrase item = phrase_format("%.*s", (int)length, word + quoted);
+        rest = word + quoted + length + (quoted && word[1 + length]);
+        bool names_pattern = word == text && (quoted || !strchr(item.text, '='));
         if (names_pattern ? !(setting->pattern = find_pattern(reader, item.text))
                           : !setting_assign(setting, item.text, reader->error))
             return blame(reader, word);

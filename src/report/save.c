@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool write_text(int file, const char *text) {
+static bool write_text(int file, const char *text) {
     bool written = dprintf(file, "%s", text) == (int)strlen(text) && fsync(file) == 0;
     return close(file) == 0 && written;
 }

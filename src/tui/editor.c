@@ -11,19 +11,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define DRAFT_ENDING ".warp"
-
 static bool write_draft(Explorer *explorer, const char *text) {
-    if (*explorer->draft_path)
-        return save_text(explorer->draft_path, text, true, &(bool){false}, &explorer->error);
-    const char *folder = getenv("TMPDIR");
-    snprintf(explorer->draft_path, sizeof explorer->draft_path, "%s/coalex-XXXXXX" DRAFT_ENDING,
-             folder && *folder ? folder : "/tmp");
-    int file = mkstemps(explorer->draft_path, (int)strlen(DRAFT_ENDING));
-    if (file >= 0 && write_text(file, text))
+    Phrase *path = &explorer->draft_path;
+    if (*path->text)
+        return save_text(path->text, text, true, &(bool){false}, &explorer->error);
+    if (save_spare(text, ".warp", path))
         return true;
-    error_work(&explorer->error, "cannot write %s: %s", explorer->draft_path, strerror(errno));
-    explorer->draft_path[0] = '\0';
+    error_work(&explorer->error, "cannot write %s: %s", path->text, strerror(errno));
+    *path = (Phrase){0};
     return false;
 }
 
@@ -55,7 +50,7 @@ static bool run_editor(char *path, Error *error) {
 static bool load_draft(Explorer *explorer, const char *original) {
     const Pattern *current = explorer->report->launch->pattern;
     snprintf(explorer->draft_folder, sizeof explorer->draft_folder, "%s", current->directory);
-    char *text = pattern_read_text(explorer->draft_path, &explorer->error);
+    char *text = pattern_read_text(explorer->draft_path.text, &explorer->error);
     bool unchanged = text && strcmp(text, original) == 0 && current->table_count == 0;
     Pattern *pattern =
         text && !unchanged ? pattern_parse(text, current->directory, &explorer->error) : NULL;
@@ -79,7 +74,7 @@ void edit_pattern(Explorer *explorer) {
     }
     explorer_pause(explorer);
     terminal_leave();
-    bool edited = run_editor(explorer->draft_path, &explorer->error);
+    bool edited = run_editor(explorer->draft_path.text, &explorer->error);
     terminal_return();
     bool loaded = edited && load_draft(explorer, text);
     free(text);
@@ -97,11 +92,11 @@ void edit_pattern(Explorer *explorer) {
 /* The draft lies in another folder than its tables. One with an error stays as it was typed. */
 static void give_tables_full_paths(const Explorer *explorer) {
     Error ignored;
-    char *typed = pattern_read_text(explorer->draft_path, &ignored);
+    char *typed = pattern_read_text(explorer->draft_path.text, &ignored);
     Pattern *pattern = typed ? pattern_parse(typed, explorer->draft_folder, &ignored) : NULL;
     char *text = pattern && pattern->table_count > 0 ? strdup(pattern->text) : NULL;
     if (text && (text = text_with_table_paths(text, pattern, &ignored)))
-        save_text(explorer->draft_path, text, true, &(bool){false}, &ignored);
+        save_text(explorer->draft_path.text, text, true, &(bool){false}, &ignored);
     free(text);
     pattern_free(pattern);
     free(typed);
@@ -110,8 +105,8 @@ static void give_tables_full_paths(const Explorer *explorer) {
 void release_draft(Explorer *explorer) {
     if (explorer->draft_unsaved) {
         give_tables_full_paths(explorer);
-        fprintf(stderr, "coalex: your edited pattern is kept in %s\n", explorer->draft_path);
-    } else if (*explorer->draft_path) {
-        unlink(explorer->draft_path);
+        fprintf(stderr, "coalex: your edited pattern is kept in %s\n", explorer->draft_path.text);
+    } else if (*explorer->draft_path.text) {
+        unlink(explorer->draft_path.text);
     }
 }

@@ -73,7 +73,7 @@ struct Explorer {
     ListRow list_rows[LIST_ROWS];
     char list_detail[2048];
 
-    char draft_path[PATH_MAX];   /* the file that the editor gets, or empty */
+    Phrase draft_path;           /* the file that the editor gets, or empty */
     char draft_folder[PATH_MAX]; /* where its tables are looked for */
     bool draft_rejected;         /* it holds text that could not be loaded */
     bool draft_unsaved;

@@ -110,6 +110,12 @@ static void write_provenance(FILE *out, const Hardware *hardware, bool measured)
     fputs("Made with coalex, as follows.\n\n", out);
 }
 
+static void write_shortfall(FILE *out, const Sweep *sweep) {
+    if (sweep->done < sweep->point_count)
+        fprintf(out, "\nThese are the first %d of the sweep's %d points.\n", sweep->done,
+                sweep->point_count);
+}
+
 bool markdown_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
                      bool ascii, Error *error) {
     const Pattern *pattern = report->launch->pattern;
@@ -119,6 +125,8 @@ bool markdown_report(FILE *out, const Report *report, const Report *pinned, cons
                  : write_result(out, report, ascii, error)) ||
         (sweep && !sweep_write_table(out, sweep, FORMAT_MARKDOWN, error)))
         return false;
+    if (sweep)
+        write_shortfall(out, sweep);
     fputs(sweep ? "\n" : "", out);
     write_provenance(out, &report->hardware, report->state == MEASURE_TIMED);
     write_command(out, report, POSTED_FILE, true);
@@ -135,6 +143,7 @@ bool markdown_sweep(FILE *out, const Sweep *sweep, Error *error) {
     write_escaped(out, "### ", pattern ? pattern->title : "", "\n\n");
     if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
         return false;
+    write_shortfall(out, sweep);
     fputs(sweep->recording  ? "\nTimes are from a recording, and counts come from the model. "
           : sweep->measures ? "\nTimes are measured, and counts come from the model. "
                             : "\nNot measured: counts and GB/s come from the model. ",

@@ -31,12 +31,28 @@ static void a_fault_that_only_a_count_finds_names_its_line(void **state) {
     assert_contains(((Session *)*state)->child.err.text, "\n  against a.warp\n");
 }
 
+static void a_quoted_file_name_may_hold_spaces(void **state) {
+    put_file(*state, "my rows.warp", "param S = 1\nload float a[S*gx]");
+    put_file(*state, "a.lesson", "step It\u2019s wide\nshow \"my rows.warp\" S=2\nsay {sectors}.");
+    const char *page = run(*state, WORDS("tour", "a.lesson", "--ascii"), NULL, 0);
+    assert_contains(page, "1. It's wide\n");
+    assert_contains(page, "8 sectors.");
+}
+
+static void a_lesson_in_the_wrong_place_is_recognised(void **state) {
+    put_file(*state, "a.lesson", "step A\nshow\nsay x");
+    expect_refusal(*state, WORDS("a.lesson"), 2, WORDS("coalex tour FILE"));
+    expect_refusal(*state, WORDS("record", "new.lesson"), 2, WORDS("no name for a recording"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(on_a_pipe_the_tour_is_printed_with_its_figures),
         SESSION_TEST(a_setting_that_is_not_recorded_is_marked_as_predicted),
         SESSION_TEST(a_fault_in_the_last_thread_is_found_before_the_first_step),
         SESSION_TEST(a_fault_that_only_a_count_finds_names_its_line),
+        SESSION_TEST(a_quoted_file_name_may_hold_spaces),
+        SESSION_TEST(a_lesson_in_the_wrong_place_is_recognised),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,20 @@ static void an_edit_is_loaded_and_leaves_the_file_alone(void **state) {
     expect(*state, "your edited pattern is kept in");
 }
 
+static void a_kept_edit_still_finds_its_table(void **state) {
+    Session *session = *state;
+    Phrase drafts = scratch_make(), setting = phrase_format("TMPDIR=%s", drafts.text);
+    change_environment(session, setting.text);
+    script_the_editor(session, "sed -i 's/lane/3*lane/' \"$1\"; ln -s \"$1\" kept.warp");
+    scratch_write(&session->folder, "t.txt", "3 1 2 0");
+    scratch_write(&session->folder, "t.warp", "table t = \"t.txt\"\nload float a[t[0] + lane]\n");
+    start(session, WORDS("t.warp"));
+    press(session, "E", "3*lane");
+    quit(session);
+    assert_file_contains(session, "kept.warp", scratch_path(&session->folder, "t.txt").text);
+    scratch_remove(&drafts);
+}
+
 static void the_knobs_can_be_edited_as_a_pattern(void **state) {
     script_the_editor(*state, "sed -i 's/STRIDE = 2/STRIDE = 4/' \"$1\"");
     start(*state, WORDS("--stride", "2"));
@@ -139,6 +153,7 @@ static void the_clipboard_gets_the_same_markdown_as_a_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(an_edit_is_loaded_and_leaves_the_file_alone),
+        SESSION_TEST(a_kept_edit_still_finds_its_table),
         SESSION_TEST(the_knobs_can_be_edited_as_a_pattern),
         SESSION_TEST(a_faulty_edit_loses_neither_the_text_nor_the_grid),
         SESSION_TEST(a_failed_editor_loads_nothing),

@@ -266,8 +266,9 @@ static void a_recording_grows_and_replays_whatever_the_comments(void **state) {
     const char *report = run(*state, WORDS("run", "b.warp", "--replay", "mine.json"), NULL, 0);
     assert_contains(report, "Recorded");
     assert_contains(report, "Test double");
-    expect_refusal(*state, WORDS("record", "a.warp"), 2, WORDS("a.warp", "not JSON"));
-    assert_file_contains(*state, "a.warp", "title One");
+    scratch_write(&((Session *)*state)->folder, "notes.txt", "Keep this");
+    expect_refusal(*state, WORDS("record", "notes.txt"), 2, WORDS("notes.txt", "not JSON"));
+    assert_file_contains(*state, "notes.txt", "Keep this");
 }
 
 static void a_spoiled_or_newer_recording_is_refused(void **state) {

@@ -216,9 +216,12 @@ static void unrolled_loops_multiply_towards_a_limit(void **state) {
                               "for k in 0..N unroll 64 { load float a[gx] } } }");
     Error error;
     Launch *launch = launch_new(pattern, &(Bindings){0}, &error);
-    expect_success(launch, &error);
+    expect_success(launch && launch_fits_a_kernel(launch, &error), &error);
     launch_free(launch);
-    assert_null(launch_new(pattern, &(Bindings){.values = {5}, .given = {true}}, &error));
+    launch = launch_new(pattern, &(Bindings){.values = {5}, .given = {true}}, &error);
+    expect_success(launch, &error);
+    assert_false(launch_fits_a_kernel(launch, &error));
+    launch_free(launch);
     expect_text(error.message, "20,480 memory instructions");
     assert_int_equal(error.place.line, 3);
     pattern_free(pattern);

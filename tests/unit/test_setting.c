@@ -34,7 +34,7 @@ static void a_typed_index_may_be_pasted_c(void **state) {
         "2*tid;",
         "a[2*threadIdx.x]",
         "x = in[2*gx];",
-        "out[2*gx] = in[gx];",
+        "out[2*gx] = x;",
         "int j = 2*gx; x = a[j];",
         "int j = 2*gx;",
         "sum += a[2*idx]; // strided",
@@ -78,6 +78,18 @@ static void an_error_in_a_typed_index_points_into_it(void **state) {
         assert_int_equal(error.place.line, 1);
         assert_int_equal(error.caret, strstr(forms[i], "oops") - forms[i]);
         assert_memory_equal(error.source_line + error.caret, "oops", 4);
+    }
+}
+
+static void a_statement_with_several_subscripts_is_refused(void **state) {
+    (void)state;
+    static const char *const forms[] = {"out[gx] = in[3*gx + 1];", "x = a[gy][gx]",
+                                        "int j = gx; x = a[j] + b[2*j];"};
+    Setting knobs = setting_of(NULL);
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        Error error;
+        assert_null(setting_with_index(&knobs, &nominal_hardware, 0, forms[i], &error));
+        expect_text(error.message, "several subscripts");
     }
 }
 
@@ -138,6 +150,7 @@ int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_typed_index_may_be_pasted_c),
+        cmocka_unit_test(a_statement_with_several_subscripts_is_refused),
         cmocka_unit_test(a_typed_index_covers_both_sides_of_a_copy),
         cmocka_unit_test(a_typed_index_changes_one_access_of_a_file),
         cmocka_unit_test(an_error_in_a_typed_index_points_into_it),
