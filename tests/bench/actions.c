@@ -15,10 +15,10 @@ static const struct {
     const char *what, *keys;
     double still_seconds;
 } jobs[] = {
-    {"R, measure again", "R", SURELY_SETTLED_SECONDS},
+    {"R, measure again", "R", USUALLY_SETTLED_SECONDS},
     {"S, sweep the cache modes", "cS", COUNTED_SECONDS},
     {"X, try the fixes", "zX", COUNTED_SECONDS},
-    {"y, copy Markdown", "zy", SURELY_SETTLED_SECONDS},
+    {"y, copy Markdown", "zy", USUALLY_SETTLED_SECONDS},
 };
 
 static const char *const endings[] = {"md",   "svg", "screen.svg", "csv",
@@ -47,7 +47,7 @@ static void time_saving(Pty *pty, const Bench *bench, Times *times) {
             series_add(&times->saving, 1e3 * (pty_arrival(pty) - pressed));
         else
             table_failure("no .%s file was saved", endings[i]);
-        milliseconds_until_still(pty, PTY_ESCAPE, SURELY_SETTLED_SECONDS / 2);
+        milliseconds_until_still(pty, PTY_ESCAPE, USUALLY_SETTLED_SECONDS / 2);
     }
 }
 

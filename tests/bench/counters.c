@@ -23,13 +23,13 @@ void bench_counters(const Bench *bench) {
     Series times = {0};
     int agreeing = 0;
     for (int i = 0; i < COUNT_OF(walk); i++) {
-        pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+        pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
         double pressed = clock_seconds();
         pty_send(pty, walk[i]);
         if (explorer_await_gone(pty, "Counted ", PATIENCE_SECONDS) &&
             pty_await(pty, "Counted ", PATIENCE_SECONDS))
             series_add(&times, 1e3 * (pty_arrival(pty) - pressed));
-        pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+        pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
         agreeing += pty_shows(pty, "as the model has it");
     }
     table_at_most(word_format("key to counters (slowest %.0f)", series_quantile(&times, 1)).text,

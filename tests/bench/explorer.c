@@ -75,7 +75,7 @@ Pty *explorer_open_measured(void) {
         pty_free(pty);
         return NULL;
     }
-    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+    pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
     return pty;
 }
 
@@ -97,7 +97,7 @@ Response explorer_press(Pty *pty, const char *keys, const char *what) {
     } else {
         table_failure("the explorer did not take %s", what);
         pty_send(pty, PTY_ESCAPE); /* a prompt may still be open */
-        pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+        pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
     }
     return response;
 }

@@ -3,8 +3,10 @@
 
 #include "support/pty.h"
 
-/* A figure is refined for at most 100 ms of launches, and anew every few milliseconds. */
-#define SURELY_SETTLED_SECONDS 0.12
+/* Silence after which the screen holds the settled figure. One that is still being refined is
+ * redrawn only every 0.25 s, though all but the noisiest settle far sooner. */
+#define SURELY_SETTLED_SECONDS 0.3
+#define USUALLY_SETTLED_SECONDS 0.12
 #define LIKELY_SETTLED_SECONDS 0.015
 
 /* Seconds are counted from the key, or from the start. What did not happen is NAN. */

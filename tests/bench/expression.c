@@ -25,7 +25,7 @@ static void time_each(Pty *pty, const char *how, double (*time_one)(Pty *, const
     Series times = {0};
     for (; *indices; indices++) {
         series_add(&times, 1e3 * time_one(pty, *indices));
-        pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+        pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
     }
     table_at_most(
         word_format("Enter to measured, %s (slowest %.0f)", how, series_quantile(&times, 1)).text,

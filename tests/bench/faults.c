@@ -26,7 +26,7 @@ static void expect_figure(Pty *pty, const char *keys, const char *what) {
                     pty_await(pty, "Measured ", RECOVERY_SECONDS);
     table_at_most(what, measured ? 1e3 * (pty_arrival(pty) - pressed) : NAN, 1e3 * RECOVERY_SECONDS,
                   "ms");
-    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+    pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
 }
 
 static double seconds_until_gone(pid_t pid) {

@@ -50,7 +50,7 @@ void random_keys_calm(Pty *pty) {
     if (!explorer_await_gone(pty, "Measuring", LONGEST_LAUNCH_SECONDS))
         table_failure("a measurement never ended");
     pty_send(pty, PTY_ESCAPE);
-    pty_await_quiet(pty, SURELY_SETTLED_SECONDS / 2);
+    pty_await_quiet(pty, USUALLY_SETTLED_SECONDS / 2);
     pty_send(pty, "zz");
-    pty_await_quiet(pty, SURELY_SETTLED_SECONDS);
+    pty_await_quiet(pty, USUALLY_SETTLED_SECONDS);
 }

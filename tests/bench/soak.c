@@ -33,7 +33,7 @@ static void check_figure(Soak *soak) {
             explorer_note_screen(pty, "neither a figure nor a reason:");
         return;
     }
-    double again = explorer_measure(pty, "R", "key R", SURELY_SETTLED_SECONDS);
+    double again = explorer_measure(pty, "R", "key R", USUALLY_SETTLED_SECONDS);
     soak->checks++;
     if (!(fabs(percent_off(shown, again)) <= STALE_PERCENT)) {
         soak->stale++;

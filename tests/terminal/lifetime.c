@@ -53,7 +53,8 @@ static void a_terminal_that_cannot_move_its_cursor_gets_the_text_report(void **s
     expect_text_report(*state, "TERM=dumb");
     if (access("/usr/share/terminfo/g/glasstty", R_OK) == 0)
         expect_text_report(*state, "TERM=glasstty");
-    if (access("/usr/share/terminfo/t/tty33", R_OK) == 0) /* a printer */
+    change_environment(*state, "LSAN_OPTIONS=detect_leaks=0"); /* ncurses leaks when it fails */
+    if (access("/usr/share/terminfo/t/tty33", R_OK) == 0)      /* a printer */
         expect_text_report(*state, "TERM=tty33");
 }
 
