@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SWEEP "sweep", "--vary", "offset=1..40"
+#define ENDLESS_SWEEP "sweep", "--vary", "offset=1..60000"
 #define AS_NOBODY "--reuid=65534", "--regid=65534", "--clear-groups", getenv("COALEX")
 #define OUT_OF_TURN "out of turn"
 
@@ -70,24 +70,24 @@ static pid_t start_holder(Session *session) {
     return gpu_process(session);
 }
 
-static void expect_success(Child *child) {
-    child_finish(child, PATIENCE_SECONDS);
-    assert_int_equal(child->status, 0);
-    child_free(child);
-}
-
+/* The sweeps are too long to end, so however late one starts, the GPU must change hands. */
 static void sweep_beside(Session *session, Program other) {
-    Child first = child_start(session_program(session, WORDS(SWEEP)), NULL);
-    Child second = child_start(other, NULL);
-    expect_success(&first);
-    expect_success(&second);
-    assert_true(count_in_log(session, " load") >= 80);
-    assert_true(check_turns(session) > 4); /* neither kept the GPU for its whole sweep */
+    Child sweeps[] = {child_start(session_program(session, WORDS(ENDLESS_SWEEP)), NULL),
+                      child_start(other, NULL)};
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+    for (; check_turns(session) < 20; poll(NULL, 0, 10))
+        assert_true(clock_seconds() < deadline);
+    for (Child *sweep = sweeps; sweep < sweeps + COUNT_OF(sweeps); sweep++) {
+        kill(sweep->pid, SIGINT);
+        child_finish(sweep, PATIENCE_SECONDS);
+        assert_int_equal(sweep->status, STATUS_SIGNALLED + SIGINT);
+        child_free(sweep);
+    }
 }
 
 static void two_sweeps_alternate_and_never_overlap(void **state) {
     share_double(*state);
-    sweep_beside(*state, session_program(*state, WORDS(SWEEP)));
+    sweep_beside(*state, session_program(*state, WORDS(ENDLESS_SWEEP)));
 }
 
 static void two_users_take_turns(void **state) {
@@ -99,7 +99,7 @@ static void two_users_take_turns(void **state) {
     child_free(&trial);
     if (status != 0)
         skip(); /* not root, or the build is private */
-    other.arguments = WORDS(AS_NOBODY, SWEEP);
+    other.arguments = WORDS(AS_NOBODY, ENDLESS_SWEEP);
     sweep_beside(*state, other);
 }
 
@@ -122,7 +122,7 @@ static void a_stopped_holder_is_passed_over_and_the_figure_marked(void **state) 
     assert_int_equal(kill(holder, SIGSTOP), 0);
     assert_contains(run(session, WORDS("run", "--format", "json"), NULL, 0), OUT_OF_TURN);
     scratch_write(&session->folder, "log", "");
-    sweep_beside(session, session_program(session, WORDS(SWEEP)));
+    sweep_beside(session, session_program(session, WORDS(ENDLESS_SWEEP)));
     quit(session);
 }
 
