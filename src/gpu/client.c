@@ -22,6 +22,7 @@ struct Gpu {
     int socket;   /* NONE without a child */
     bool ready;   /* this child has opened the GPU */
     bool leaving; /* this child's end is no surprise */
+    bool wants_successor;
     bool unavailable;
     bool wanted;         /* `newest` awaits its settled timing */
     bool counting;       /* `newest` has that, and awaits its counters */
@@ -62,7 +63,7 @@ static void start_child(Gpu *gpu) {
                       ? spawn_child(gpu, ends[1])
                       : errno;
     close(ends[1]);
-    gpu->ready = gpu->leaving = false;
+    gpu->ready = gpu->leaving = gpu->wants_successor = false;
     gpu->unsent = gpu->wanted;
     if (failure == 0) {
         gpu->socket = ends[0];
@@ -230,8 +231,11 @@ static void note_death(Gpu *gpu) {
         start_child(gpu);
         return;
     }
-    if (gpu->leaving)
+    if (gpu->leaving) {
+        if (gpu->wants_successor)
+            start_child(gpu);
         return;
+    }
     Word cause = WIFSIGNALED(status) ? word_format("%s", strsignal(WTERMSIG(status)))
                                      : word_format("exit status %d", WEXITSTATUS(status));
     gpu->has_notice = true;
@@ -262,6 +266,7 @@ static void note_progress(Gpu *gpu, GpuEvent *event) {
 static bool note_reply(Gpu *gpu, Reply *reply) {
     GpuEventKind kind = reply->event.kind;
     gpu->leaving |= reply->leaving;
+    gpu->wants_successor |= reply->wants_successor;
     gpu->device_count = MAX(gpu->device_count, reply->device_count);
     gpu->ready |= kind == GPU_READY;
     gpu->unavailable |= kind == GPU_UNAVAILABLE;

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define BUSY_RETRY_SECONDS 5.0
 
@@ -18,7 +19,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t offered;
     bool has_thread, busy;
-    bool should_rest; /* the turn has been joined for it */
+    atomic_bool wants_new_process;
     Mailbox *mailbox;
     const Run *run;  /* NULL once answered or withdrawn */
     uint64_t ticket; /* tells one offer from the next */
@@ -57,26 +58,23 @@ static bool set_up(Counter *counter, Error *error) {
                           "they need compute capability 7.5 and this GPU has %.1f; use 'coalex "
                           "export' and an older profiler",
                           counter->arch / 10.0);
+    shared.wants_new_process = true;
     return profiler_available(error) && context_create(&counter->context, counter->device, error) &&
            ((counter->profiler = profiler_new()) || error_no_memory(error)) &&
            profiler_enable(counter->profiler, counter->device, counter->context, error);
-}
-
-/* Gives back the counters, and the memory that a context takes. */
-static void give_back(Counter *counter) {
-    profiler_free(counter->profiler);
-    context_destroy(counter->context);
-    counter->profiler = NULL;
-    counter->context = NULL;
-    claim_drop(counter->claim);
-    counter->claim = NONE;
 }
 
 static void give_up(Counter *counter, const Error *error) {
     bool busy = counter->profiler && profiler_found_busy(counter->profiler);
     counter->refusal = *error;
     counter->refused_until = busy ? clock_seconds() + BUSY_RETRY_SECONDS : INFINITY;
-    give_back(counter);
+    shared.wants_new_process = busy;
+    profiler_free(counter->profiler);
+    context_destroy(counter->context);
+    counter->profiler = NULL;
+    counter->context = NULL;
+    claim_drop(counter->claim);
+    counter->claim = NONE;
 }
 
 /* CUPTI serves one client, and asking it costs a new context, for which all would have to wait. */
@@ -161,17 +159,12 @@ static void accept_offer(Counter *counter) {
     counter->claim_name = phrase_format("coalex/%s/counters", device->uuid);
 }
 
-/* Returns false if the thread is to rest instead. Either way it has joined the turn. */
-static bool await_offer(Counter *counter) {
+static void await_offer(Counter *counter) {
     pthread_mutex_lock(&shared.lock);
-    while (!shared.should_rest && (!shared.run || shared.ticket == counter->ticket))
+    while (!shared.run || shared.ticket == counter->ticket)
         pthread_cond_wait(&shared.offered, &shared.lock);
-    bool offered = !shared.should_rest;
-    shared.should_rest = false;
-    if (offered)
-        accept_offer(counter);
+    accept_offer(counter);
     pthread_mutex_unlock(&shared.lock);
-    return offered;
 }
 
 static void answer_offer(Counter *counter) {
@@ -189,10 +182,8 @@ static void answer_offer(Counter *counter) {
 static void *answer_offers(void *unused) {
     static Counter counter = {.claim = NONE};
     for (;;) {
-        if (await_offer(&counter))
-            answer_offer(&counter);
-        else
-            give_back(&counter);
+        await_offer(&counter);
+        answer_offer(&counter);
         turn_leave();
     }
     return unused;
@@ -234,12 +225,6 @@ bool counting_is_busy(void) {
     return busy;
 }
 
-void counting_rest(void) {
-    pthread_mutex_lock(&shared.lock);
-    if (shared.has_thread && !shared.should_rest) {
-        turn_join();
-        shared.should_rest = true;
-        pthread_cond_signal(&shared.offered);
-    }
-    pthread_mutex_unlock(&shared.lock);
+bool counting_wants_new_process(void) {
+    return shared.wants_new_process;
 }

@@ -11,6 +11,6 @@ bool counting_read(const Run *run, Mailbox *mailbox, GpuEvent *event);
 /* Whether the thread is still at work on an abandoned reading. It then often holds a lock of the
  * kernel's driver, for which calls about memory would wait. */
 bool counting_is_busy(void);
-/* Gives back the counters and their context, until the next reading. Like counting_read, it is
- * called with the turn taken, and the thread keeps the turn for as long as it needs it. */
-void counting_rest(void);
+/* Whether an idle process should make way for a new one. That is how the counters are given back:
+ * under CUPTI, each context that is destroyed leaves 10 MB of host memory behind. */
+bool counting_wants_new_process(void);

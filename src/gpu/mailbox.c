@@ -47,7 +47,8 @@ static bool stop_runaway_kernel(Mailbox *mailbox) {
     double waited = mailbox->waiting_since > 0 ? clock_seconds() - mailbox->waiting_since : 0;
     bool unwanted = mailbox->has_news && waited > UNWANTED_LAUNCH_SECONDS;
     if (unwanted || (waited > LONGEST_LAUNCH_SECONDS && !mailbox->unhurried)) {
-        Reply reply = {unwanted ? NO_ORDER : mailbox->working_id, true, {.kind = GPU_FAILED}, 0};
+        Reply reply = {
+            unwanted ? NO_ORDER : mailbox->working_id, true, {.kind = GPU_FAILED}, 0, false};
         error_input(&reply.event.error, "the launch was stopped at the limit of %.0f s",
                     LONGEST_LAUNCH_SECONDS);
         reply_send(&reply);

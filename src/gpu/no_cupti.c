@@ -14,4 +14,6 @@ bool counting_is_busy(void) {
     return false;
 }
 
-void counting_rest(void) {}
+bool counting_wants_new_process(void) {
+    return false;
+}

@@ -17,7 +17,7 @@ typedef struct {
 
 static void send_event(const Process *process, GpuEvent event, bool leaving) {
     event.hardware = process->device.hardware;
-    reply_send(&(Reply){process->order.id, leaving, event, process->device.visible_count});
+    reply_send(&(Reply){process->order.id, leaving, event, process->device.visible_count, false});
 }
 
 static bool time_launches(Process *process, Run *run, Error *error) {
@@ -112,16 +112,23 @@ static bool carry_out(Process *process) {
     return healthy;
 }
 
-/* Gives memory and the counters back if the order is long in coming. False once coalex has gone. */
-static bool take_order(Process *process) {
-    if (process->device.pool && !mailbox_await_order(process->mailbox, IDLE_SECONDS) &&
-        turn_take(has_order, process->mailbox)) {
-        device_free_buffers(&process->device);
-        counting_rest();
-        turn_give();
-        malloc_trim(0); /* each compiling thread keeps the most that NVRTC ever took */
+/* Gives memory and the counters back. Returns false if that takes the end of this process. */
+static bool rest(Process *process) {
+    device_free_buffers(&process->device);
+    if (counting_wants_new_process()) {
+        reply_send(&(Reply){NO_ORDER, true, {.kind = GPU_FAILED}, 0, true});
+        return false;
     }
-    return mailbox_take(process->mailbox, &process->order);
+    turn_give();
+    malloc_trim(0); /* each compiling thread keeps the most that NVRTC ever took */
+    return true;
+}
+
+/* False once this process should end. */
+static bool take_order(Process *process) {
+    bool is_idle = process->device.pool && !mailbox_await_order(process->mailbox, IDLE_SECONDS) &&
+                   turn_take(has_order, process->mailbox);
+    return (!is_idle || rest(process)) && mailbox_take(process->mailbox, &process->order);
 }
 
 int gpu_process_main(const char *device) {
@@ -136,7 +143,7 @@ int gpu_process_main(const char *device) {
     bool healthy = greeting.kind == GPU_READY;
     while (healthy && take_order(&process))
         healthy = carry_out(&process);
-    if (healthy)
+    if (healthy && !counting_wants_new_process()) /* so that a profiler can write its report */
         device_close(&process.device);
     /* Not exit: its handlers would pull NVRTC from under the threads that compile. */
     _Exit(healthy ? EXIT_SUCCESS : EXIT_FAILURE);

@@ -22,6 +22,7 @@ typedef struct {
     bool leaving; /* the process ends after this, by design */
     GpuEvent event;
     int device_count;
+    bool wants_successor; /* with `leaving`: start the next process at once */
 } Reply;
 
 /* The id of a reply that only says `leaving`. */

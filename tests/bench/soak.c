@@ -11,7 +11,7 @@
 #include <math.h>
 
 #define STALE_PERCENT 10.0
-#define RESTED_SECONDS 10.5 /* by when the GPU process has given its buffers back */
+#define RESTED_SECONDS 12.0 /* by when the GPU process has given its buffers back */
 
 enum { KEYS = 10000, BURST_KEYS = 100, WARM_KEYS = 3000 };
 
@@ -53,11 +53,16 @@ static void press_until(Soak *soak, int keys) {
     }
 }
 
-static Megabytes at_rest(const Soak *soak) {
+/* The GPU process is weighed while it works, and the card once it has rested. */
+static Megabytes weigh(Soak *soak) {
+    Megabytes weights = {process_usage(pty_pid(soak->pty)).resident_megabytes,
+                         process_usage(soak->gpu_process).resident_megabytes, 0};
     explorer_idle_until(soak->pty, clock_seconds() + RESTED_SECONDS);
-    return (Megabytes){process_usage(pty_pid(soak->pty)).resident_megabytes,
-                       process_usage(soak->gpu_process).resident_megabytes,
-                       -card_free_bytes() / 1e6};
+    soak->gpu_process = process_child(pty_pid(soak->pty));
+    weights.card = -card_free_bytes() / 1e6;
+    table_figure("the GPU process at rest", process_usage(soak->gpu_process).resident_megabytes,
+                 "MB");
+    return weights;
 }
 
 static void print_growth(const char *what, double before, double after, double allowed) {
@@ -73,9 +78,9 @@ void bench_soak(const Bench *bench) {
         return;
     soak.gpu_process = process_child(pty_pid(soak.pty));
     press_until(&soak, WARM_KEYS);
-    Megabytes warm = at_rest(&soak);
+    Megabytes warm = weigh(&soak);
     press_until(&soak, KEYS);
-    Megabytes last = at_rest(&soak);
+    Megabytes last = weigh(&soak);
     table_at_least("keys taken", soak.keys, KEYS, "");
     table_at_most(word_format("stale figures in %d checks", soak.checks).text, soak.stale, 0, "");
     table_figure("bursts after which the GPU process was new", soak.restarts, "");

@@ -130,6 +130,10 @@ static void an_idle_instance_hands_the_counters_on(void **state) {
         poll(NULL, 0, 100);
     gpu_stop(gpu);
     gpu = idle;
+    GpuEvent successor;
+    while (!gpu_next_event(gpu, &successor))
+        gpu_wait(gpu);
+    assert_int_equal(successor.kind, GPU_READY);
     time_blocks(6);
     assert_true(next_counters().ops[OP_LOAD].requests == 6);
 }
