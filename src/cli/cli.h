@@ -104,6 +104,7 @@ typedef struct {
 } Progress;
 
 Progress progress_start(void);
-/* With an estimate of the time left, if `share` grows evenly from 0 to 1. */
+/* With an estimate of the time left, if `share` grows evenly from 0 to 1. With a share of
+ * NAN, it shows the time spent. */
 void progress_show(Progress *progress, const char *doing, double share);
 void progress_clear(Progress *progress);

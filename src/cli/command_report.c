@@ -3,6 +3,8 @@
 
 #include "coalex/tui.h"
 
+#include <math.h>
+
 Report *new_report(const Options *options, Error *error) {
     Report *report = report_new(&options->setting, &options->hardware, options->exact, error);
     if (report) {
@@ -25,8 +27,10 @@ static bool complete(Report *report, Gpu *gpu, Error *error) {
         counting = report_analyse(report);
         if (counting && !report->census)
             progress_show(&progress, "Counting", census_progress(report->taker));
-        else if (!counting && report_awaits_gpu(report))
+        if (!counting && report_awaits_gpu(report)) {
+            progress_show(&progress, "Measuring", NAN);
             gpu_wait(gpu);
+        }
     }
     progress_clear(&progress);
     *error = report->error;

@@ -32,11 +32,12 @@ void progress_show(Progress *progress, const char *doing, double share) {
         return;
     progress->next_seconds = now + UPDATE_SECONDS;
     progress->shown = isatty(STDERR_FILENO);
+    double spent = now - progress->start_seconds;
+    Word line = isnan(share) ? word_format("%s: %.0f s", doing, floor(spent))
+                             : word_format("%s: %.0f%%%s", doing, floor(100 * share),
+                                           time_left(spent, share).text);
     if (progress->shown)
-        fprintf(stderr, "\r%-*.*s\r", LINE_WIDTH, LINE_WIDTH,
-                word_format("%s: %.0f%%%s", doing, floor(100 * share),
-                            time_left(now - progress->start_seconds, share).text)
-                    .text);
+        fprintf(stderr, "\r%-*.*s\r", LINE_WIDTH, LINE_WIDTH, line.text);
 }
 
 void progress_clear(Progress *progress) {

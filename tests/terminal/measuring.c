@@ -77,6 +77,16 @@ static void little_memory_gives_a_smaller_footprint(void **state) {
     quit(*state);
 }
 
+static void a_long_launch_shows_its_time_and_yields_to_control_c(void **state) {
+    Session *session = *state;
+    use_double(session);
+    change_environment(session, "DOUBLE_HANG_BLOCK=256");
+    session->pty = pty_start(session_program(session, WORDS("run")), 80, 24);
+    expect(session, "Measuring: ");
+    pty_send(session->pty, "\003");
+    assert_int_equal(pty_await_exit(session->pty, PATIENCE_SECONDS), STATUS_SIGNALLED + SIGINT);
+}
+
 static void a_table_too_large_for_the_gpu_is_refused(void **state) {
     enum { ENTRIES = 1 << 19 };
     Session *session = *state;
@@ -139,6 +149,7 @@ int main(void) {
         SESSION_TEST(a_fault_is_reported_and_the_next_setting_measures),
         SESSION_TEST(a_killed_gpu_process_is_replaced_and_the_state_kept),
         SESSION_TEST(little_memory_gives_a_smaller_footprint),
+        SESSION_TEST(a_long_launch_shows_its_time_and_yields_to_control_c),
         SESSION_TEST(a_table_too_large_for_the_gpu_is_refused),
         SESSION_TEST(a_launch_too_long_is_refused_with_the_limit),
         SESSION_TEST(an_old_gpu_refuses_prefetch),
