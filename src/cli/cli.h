@@ -85,6 +85,8 @@ bool command_fix(Options *options, Error *error);
 bool command_record(Options *options, Error *error);
 bool command_calibrate(Options *options, Error *error);
 bool command_verify(Options *options, Error *error);
+/* Walks through the lesson in the explorer. Without a terminal, checks it and prints it. */
+bool command_tour(Options *options, Error *error);
 bool command_list(Options *options, Error *error);
 
 /* Of the setting, as the flags ask. */

@@ -1,5 +1,5 @@
 /* A lesson as plain text, with every setting counted and every blank filled. It uses no GPU. */
-#include "command_tour.h"
+#include "cli.h"
 
 enum { PAGE_WIDTH = 80, INDENT = 3 };
 

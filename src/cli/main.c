@@ -1,5 +1,4 @@
 #include "cli.h"
-#include "command_tour.h"
 #include "template.h"
 
 #include "coalex/embedded.h"

@@ -1,5 +1,7 @@
 #include "layout.h"
 
+#include "coalex/coprime.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -19,21 +21,9 @@ bool extents_prove(Evaluator *evaluator, Extents *extents) {
     return proven;
 }
 
-static bool are_coprime(int64_t a, int64_t b) {
-    while (b > 0) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a == 1;
-}
-
 /* Neighbouring windows take like times. With this step, any run of launches is a fair sample. */
 static int64_t scattering_step(int64_t windows) {
-    int64_t step = lround(GOLDEN_SECTION * (double)windows);
-    while (!are_coprime(step, windows))
-        step++;
-    return step;
+    return coprime_step(lround(GOLDEN_SECTION * (double)windows), windows);
 }
 
 Layout layout_of(const Launch *launch, const Extents *extents) {

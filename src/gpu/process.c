@@ -143,7 +143,8 @@ int gpu_process_main(const char *device) {
     bool healthy = greeting.kind == GPU_READY;
     while (healthy && take_order(&process))
         healthy = carry_out(&process);
-    if (healthy && !counting_wants_new_process()) /* so that a profiler can write its report */
+    /* A profiler needs this to write its report. A successor would only have to wait for it. */
+    if (healthy && !counting_wants_new_process())
         device_close(&process.device);
     /* Not exit: its handlers would pull NVRTC from under the threads that compile. */
     _Exit(healthy ? EXIT_SUCCESS : EXIT_FAILURE);

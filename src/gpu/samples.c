@@ -45,9 +45,13 @@ static Sorted sorted_copy(const double *values, int count) {
     return sorted;
 }
 
+static double sorted_median(const Sorted *sorted) {
+    return (sorted->values[(sorted->count - 1) / 2] + sorted->values[sorted->count / 2]) / 2;
+}
+
 static double median_of(const double *values, int count) {
     Sorted sorted = sorted_copy(values, count);
-    return (sorted.values[(count - 1) / 2] + sorted.values[count / 2]) / 2;
+    return sorted_median(&sorted);
 }
 
 /* Places fall into a few groups of like times, and a median would jump from one to the next. */
@@ -110,8 +114,7 @@ Timing samples_timing(const Samples *samples) {
                         .launches = 1,
                         .settled = samples->warm_up_us > ONE_LAUNCH_IS_ENOUGH_US};
     Sorted sorted = sorted_copy(samples->times_us, count);
-    double middle =
-        samples->places > 1 ? mean_of_middle_half(&sorted) : median_of(sorted.values, count);
+    double middle = samples->places > 1 ? mean_of_middle_half(&sorted) : sorted_median(&sorted);
     Timing timing = {.time_us = middle,
                      .noise = deviation_from(middle, samples) / middle,
                      .launches = count,

@@ -1,6 +1,7 @@
 #include "population.h"
 
 #include "blocks.h"
+#include "coalex/coprime.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -14,10 +15,6 @@ enum {
 #define WANTED_MARGIN 0.006
 #define MOST_SKEW 32 /* a loop this much longer than the mean could hide 1% from a sample */
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
-
 bool population_describe(Population *population, const Launch *launch, int access) {
     *population = (Population){.launch = launch, .access = access};
     BlockBox *box = &population->box;
@@ -28,9 +25,7 @@ bool population_describe(Population *population, const Launch *launch, int acces
     population->warps = warps;
     /* Hops by the golden ratio spread evenly over the launch, and visit each place in a block or
      * a row of blocks equally often. */
-    population->hop = (int64_t)(0.6180339887498949 * (double)warps);
-    while (warps > 1 && greatest_common_divisor(population->hop, warps) != 1)
-        population->hop++;
+    population->hop = coprime_step((int64_t)(0.6180339887498949 * (double)warps), warps);
     const Access *target = &launch->pattern->accesses[access];
     bool uneven = false;
     for (int level = 0; level < target->depth; level++)

@@ -51,7 +51,6 @@ void signals_catch(int terminal_file) {
         handle(polled_signals[i], note_signal, 0);
     }
     sigprocmask(SIG_BLOCK, &blocked, &usual_mask);
-    handle(SIGXFSZ, SIG_IGN, 0); /* a save then fails with a message */
 }
 
 /* For a crash from a full stack. A sanitizer brings its own. */

@@ -110,10 +110,13 @@ static void write_provenance(FILE *out, const Hardware *hardware, bool measured)
     fputs("Made with coalex, as follows.\n\n", out);
 }
 
-static void write_shortfall(FILE *out, const Sweep *sweep) {
+static bool write_points(FILE *out, const Sweep *sweep, Error *error) {
+    if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
+        return false;
     if (sweep->done < sweep->point_count)
         fprintf(out, "\nThese are the first %d of the sweep's %d points.\n", sweep->done,
                 sweep->point_count);
+    return true;
 }
 
 bool markdown_report(FILE *out, const Report *report, const Report *pinned, const Sweep *sweep,
@@ -123,10 +126,8 @@ bool markdown_report(FILE *out, const Report *report, const Report *pinned, cons
     write_escaped(out, "", pattern->note, "\n\n");
     if (!(pinned ? write_comparison(out, report, pinned, ascii, error)
                  : write_result(out, report, ascii, error)) ||
-        (sweep && !sweep_write_table(out, sweep, FORMAT_MARKDOWN, error)))
+        (sweep && !write_points(out, sweep, error)))
         return false;
-    if (sweep)
-        write_shortfall(out, sweep);
     fputs(sweep ? "\n" : "", out);
     write_provenance(out, &report->hardware, report->state == MEASURE_TIMED);
     write_command(out, report, POSTED_FILE, true);
@@ -141,9 +142,8 @@ bool markdown_report(FILE *out, const Report *report, const Report *pinned, cons
 bool markdown_sweep(FILE *out, const Sweep *sweep, Error *error) {
     const Pattern *pattern = sweep->base.pattern;
     write_escaped(out, "### ", pattern ? pattern->title : "", "\n\n");
-    if (!sweep_write_table(out, sweep, FORMAT_MARKDOWN, error))
+    if (!write_points(out, sweep, error))
         return false;
-    write_shortfall(out, sweep);
     fputs(sweep->recording  ? "\nTimes are from a recording, and counts come from the model. "
           : sweep->measures ? "\nTimes are measured, and counts come from the model. "
                             : "\nNot measured: counts and GB/s come from the model. ",
