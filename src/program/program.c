@@ -59,3 +59,10 @@ void cursor_free(Cursor *cursor) {
     replay_free(cursor->replay);
     cursor->program->ops->cursor_free(cursor);
 }
+
+bool program_scatters(const Program *program) {
+    for (int site = 0; site < program->site_count; site++)
+        if (program->sites[site].scattered)
+            return true;
+    return false;
+}

@@ -40,23 +40,33 @@ Phrase report_whereabouts(const Report *report) {
     return where;
 }
 
-static double data_bytes(const Evidence *evidence) {
-    if (evidence->report->build.generated)
-        return (double)evidence->report->build.sizing.span_bytes;
+/* An estimate is given only where the counts and the prediction come to much the same. */
+static Word data_size(const Evidence *evidence) {
+    const double alike = 2;
+    const Build *build = &evidence->report->build;
+    double bytes = evidence->footprint_bytes;
+    if (build->generated)
+        return word_format("%s%s", build->sizing.squeezed ? "only " : "",
+                           word_bytes((double)build->sizing.span_bytes).text);
     if (evidence->residence == RESIDENCE_SHARED)
-        return (double)evidence->program->shared_bytes;
-    return evidence->footprint_bytes;
+        return word_bytes((double)evidence->program->shared_bytes);
+    if (!(bytes > 0))
+        return (Word){0};
+    if (evidence_knows_footprint(evidence))
+        return word_bytes(bytes);
+    if (!evidence->prediction || bytes > alike * evidence->prediction->least_footprint_bytes)
+        return (Word){0};
+    if (program_scatters(evidence->program)) /* only the prediction knows that draws repeat */
+        bytes = fmin(bytes, evidence->prediction->footprint_bytes);
+    return word_format("~%s", word_bytes(bytes).text);
 }
 
 Word report_footprint(const Report *report) {
     Evidence evidence = report_evidence(report);
-    double bytes = data_bytes(&evidence);
-    if (!(bytes > 0))
-        return (Word){0};
+    Word size = data_size(&evidence);
     const char *where = residence_words(evidence.residence);
     const char *separator = evidence.residence == RESIDENCE_NEAR_L2 ? ", " : " ";
-    return word_format("%s%s%s%s", report->build.sizing.squeezed ? "only " : "",
-                       word_bytes(bytes).text, *where ? separator : "", where);
+    return word_format("%s%s%s", size.text, *size.text && *where ? separator : "", where);
 }
 
 Phrase report_residents(const Report *report) {

@@ -166,6 +166,12 @@ Sizing knobs_sizing(const Knobs *knobs, const Hardware *gpu) {
     if (sizing.repeats > 1 && reaches_l2(knob))
         sizing.cycle_bytes = HOT_LINES_CYCLE;
     sizing.blocks *= (int64_t)group;
-    sizing.home = home_of(sides * span * shape.density * (double)sizing.shifts, gpu);
+    /* A short warp still draws a whole run of 32 items. */
+    bool draws_runs = knobs_spread(knob) == SPREAD_RANDOM_WARPS;
+    double run_share = draws_runs ? fmin((double)knob[KNOB_BLOCK] / WARP_LANES, 1) : 1;
+    sizing.pass_bytes = sides * span * shape.density * run_share;
+    bool draws_again =
+        shape.scattered && (double)sizing.blocks * tile > run_share * (double)sizing.items;
+    sizing.home = home_of(sizing.pass_bytes * (draws_again ? 1 : (double)sizing.shifts), gpu);
     return sizing;
 }

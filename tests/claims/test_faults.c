@@ -50,6 +50,42 @@ static double predicted_dram(const Report *report) {
     return volume_total(evidence_of(report, BY_MODEL).traffic[LEVEL_DRAM]);
 }
 
+static Case gather_of(const char *text) {
+    return case_of(pattern_parse(phrase_format("block 256\n%s", text).text, ".", &(Error){0}), "");
+}
+
+/* Each spans 256 MiB, and draws on at most 8. */
+static void a_gather_from_few_lines_is_not_put_in_dram(void **state) {
+    (void)state;
+    const char *const texts[] = {
+        "grid 262144\nload float a[rand(gx/32) % 65536*1024 + lane]",
+        "grid 262144\nload float a[rand(blockIdx.x) % 8192*8192 + threadIdx.x]",
+        "grid 65536\nload float a[rand(gx) % 4096*16384 + rand(gx + 1) % 4*32]",
+        "grid 512\nfor k in 0..128 {\nload float a[rand(128*gx + k) % 4096*16384 + k % 4*32]\n}"};
+    for (int i = 0; i < COUNT_OF(texts); i++) {
+        Case gather = gather_of(texts[i]);
+        assert_string_equal(report_footprint(gather.report).text, "");
+        bool has_long_blocks = strstr(texts[i], "for") != NULL;
+        assert_true(has_long_blocks || predicted_dram(gather.report) == 0);
+        case_free(gather);
+    }
+}
+
+static void a_gather_of_whole_rows_or_beside_a_hot_line_is_in_dram(void **state) {
+    (void)state;
+    const char *const texts[] = {
+        "grid 262144\nload float a[rand(gx/32) % 2097152*32 + lane]",
+        "grid 65536\nfor k in 0..16 {\nload float a[rand(blockIdx.x) % 16384*4096 + 256*k + "
+        "threadIdx.x]\n}",
+        "grid 131072\nload float a[rand(gx) % 67108864*(rand(gx + 1) % 2)]"};
+    for (int i = 0; i < COUNT_OF(texts); i++) {
+        Case gather = gather_of(texts[i]);
+        expect_text(report_footprint(gather.report).text, "~");
+        expect_text(report_footprint(gather.report).text, " MiB in DRAM");
+        case_free(gather);
+    }
+}
+
 static void columns_come_from_dram(void **state) {
     (void)state;
     const char *const arguments[] = {"--map column", "column-read.warp"};
@@ -245,6 +281,8 @@ static void a_sample_shows_its_margin_and_no_empty_digits(void **state) {
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gather_from_few_lines_is_not_put_in_dram),
+        cmocka_unit_test(a_gather_of_whole_rows_or_beside_a_hot_line_is_in_dram),
         cmocka_unit_test(columns_come_from_dram),
         cmocka_unit_test(passes_over_48_mib_waste_nothing),
         cmocka_unit_test(a_broadcast_store_wastes_more_than_once),

@@ -67,18 +67,19 @@ typedef struct {
     double dram_read_bytes, dram_write_bytes;
     double dram_first_read_bytes, dram_first_write_bytes; /* if L2 began empty and lost nothing */
 
-    double wavefronts;          /* passes through L1; a request takes at least one */
-    double local_write_sectors; /* of l2_write_sectors, those of local memory */
-    double partial_sectors;     /* of l2_write_sectors, those that a store fills only in part */
-    double fill_bytes;          /* of dram_read_bytes, read only to complete such sectors */
-    double footprint_bytes;     /* of the lines touched, through a whole cycle if there is one */
-    bool near_l2;               /* the data is of about L2's size, so DRAM's bytes are a guess */
-    double shared_cycles;       /* of all SMs, in shared memory */
-    double instructions;        /* that all warps issue; an estimate */
-    double bytes_in_flight;     /* that resident warps ask of L2 before they wait */
-    double bytes_needed;        /* in flight, to hide the latency behind the busiest stage */
-    double blocks;              /* of the launch */
-    double resident_warps;      /* on an SM that has any */
+    double wavefronts;            /* passes through L1; a request takes at least one */
+    double local_write_sectors;   /* of l2_write_sectors, those of local memory */
+    double partial_sectors;       /* of l2_write_sectors, those that a store fills only in part */
+    double fill_bytes;            /* of dram_read_bytes, read only to complete such sectors */
+    double footprint_bytes;       /* of the lines touched, through a whole cycle if there is one */
+    double least_footprint_bytes; /* if long blocks only draw again on the lines of their starts */
+    bool near_l2;                 /* the data is of about L2's size, so DRAM's bytes are a guess */
+    double shared_cycles;         /* of all SMs, in shared memory */
+    double instructions;          /* that all warps issue; an estimate */
+    double bytes_in_flight;       /* that resident warps ask of L2 before they wait */
+    double bytes_needed;          /* in flight, to hide the latency behind the busiest stage */
+    double blocks;                /* of the launch */
+    double resident_warps;        /* on an SM that has any */
     Occupancy occupancy;
     double barrier_us;  /* the part of the latency stage spent at barriers and on shared loads */
     double hot_line_us; /* the l2 stage, if few lines that all SMs use were its only limit */

@@ -165,6 +165,9 @@ static inline bool site_reaches(const Site *site, int buffer) {
     return site->buffer == buffer || site->other_buffers[buffer];
 }
 
+/* Whether any site is scattered. */
+bool program_scatters(const Program *program);
+
 /* The name of its buffer, or "a or b". */
 Word site_buffer_name(const Program *program, const Site *site);
 /* As error_quote, for a place in the program's source. */

@@ -84,6 +84,9 @@ typedef struct {
     PeakShare share;
 } Evidence;
 
+/* Otherwise `footprint_bytes` is only an estimate. */
+bool evidence_knows_footprint(const Evidence *evidence);
+
 /* Borrows the report. */
 Evidence evidence_of(const Report *report, Knowledge knowledge);
 /* By all that the report knows. */

@@ -111,8 +111,9 @@ typedef struct {
     int64_t items;       /* that a random mapping picks from, or of a shared array */
     int64_t cycle_bytes;
     int64_t span_bytes;
-    Home home;     /* where the touched lines fit */
-    bool squeezed; /* free memory made the span smaller than wanted */
+    double pass_bytes; /* of the lines that one shift touches or draws on, in all buffers */
+    Home home;         /* where the touched lines fit */
+    bool squeezed;     /* free memory made the span smaller than wanted */
 } Sizing;
 
 Sizing knobs_sizing(const Knobs *knobs, const Hardware *gpu);

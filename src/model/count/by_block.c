@@ -82,10 +82,7 @@ static double run_progress(const void *job) {
 
 /* Data can make any one block far longer than the rest, as the hub of a graph does. */
 static bool follows_data(const Program *program) {
-    for (int site = 0; site < program->site_count; site++)
-        if (program->sites[site].scattered)
-            return true;
-    return program->follows_given_data;
+    return program_scatters(program) || program->follows_given_data;
 }
 
 /* The widest over the sums of each operation in each space. */

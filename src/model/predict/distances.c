@@ -121,7 +121,8 @@ static Crowding crowding_of(const Question *question, Unit lines) {
     }
     if (used == 0)
         return (Crowding){0, INFINITY};
-    room = fmin(room, ceil((end - first) / LINE_BYTES));
+    room = fmin(
+        room, sample_pooled(&question->samples[question->index], ceil((end - first) / LINE_BYTES)));
     double counted_room = shape->counts->buffers[buffer].touched.lines.most;
     if (counted_room > 0)
         room = fmin(room, counted_room);

@@ -66,6 +66,13 @@ typedef struct {
     bool found;
 } Partner;
 
+/* Estimates of the lines that a buffer's scattered addresses draw on, or INFINITY. */
+typedef struct {
+    double least, most;
+} Pool;
+
+#define SMALL_POOL 0.4 /* of the span's lines; a larger one may be chance */
+
 /* Sums over the sampled requests. */
 typedef struct {
     double requests, lines, sectors, chunks, wavefronts;
@@ -85,6 +92,7 @@ typedef struct {
     int64_t spacing; /* all addresses seen lie a multiple of it apart */
     bool anchored;
     Partner partner;
+    Pool pool;
 
     Distances launch[UNIT_COUNT]; /* with the reuse that neighbours cannot show; not scaled up */
     double firsts[UNIT_COUNT];    /* Distances.first, less the noise of a small sample */
@@ -95,12 +103,16 @@ static inline double sample_breadth(const Sample *sample) {
     return sample->lines / sample->requests / WARP_LANES;
 }
 
-/* The most lines that the stream can use, by its span. */
+static inline double sample_pooled(const Sample *sample, double room) {
+    return sample->pool.most < SMALL_POOL * room ? sample->pool.most : room;
+}
+
+/* The most lines that the stream can use. */
 static inline double sample_room(const Sample *sample, const Stream *stream) {
     int64_t element_lines = howmany(stream->site->width * stream->site->pieces, LINE_BYTES);
     int64_t step = MAX(sample->spacing / element_lines, LINE_BYTES);
     int64_t lines = howmany(stream->tally->end_byte - stream->tally->first_byte, step);
-    return (double)MAX(lines, 1);
+    return sample_pooled(sample, (double)MAX(lines, 1));
 }
 
 /* From the sample to the launch. The count knows a site's lines far better than a few blocks do. */

@@ -4,6 +4,7 @@
 
 #include "distances.h"
 #include "partners.h"
+#include "pools.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,13 +18,14 @@ enum {
 
 #define SURPLUS_OF_LINES (1.2) /* more new lines than there are, beyond the sample's noise */
 
-typedef enum { PHASE_SAMPLES, PHASE_PARTNERS, PHASE_DONE } Phase;
+typedef enum { PHASE_POOLS, PHASE_SAMPLES, PHASE_PARTNERS, PHASE_DONE } Phase;
 
 struct Sampler {
     const Shape *shape;
     Walker *walker;
     Recorder *recorder;
     Phase phase;
+    PoolSearch *pools; /* may be NULL */
 
     SampleNumber sample;
     int dimension; /* along which the present visit steps back; AXES for the sample itself */
@@ -72,6 +74,7 @@ Sampler *sampler_new(Shape *shape) {
         return NULL;
     }
     sampler->sample.count = choose_sample_count(sampler);
+    sampler->pools = pool_search_new(shape);
     if (shape->stream_count == 0)
         sampler->phase = PHASE_DONE;
     return sampler;
@@ -83,6 +86,7 @@ void sampler_free(Sampler *sampler) {
     if (sampler->walker)
         sampler->walker->free(sampler->walker);
     recorder_free(sampler->recorder);
+    pool_search_free(sampler->pools);
     free(sampler);
 }
 
@@ -183,7 +187,19 @@ static void advance_partners(Sampler *sampler) {
     }
 }
 
+static void advance_pools(Sampler *sampler) {
+    if (sampler->pools && pool_search_advance(sampler->pools))
+        return;
+    for (int i = 0; i < sampler->shape->stream_count; i++)
+        sampler->samples[i].pool = pool_search_result(sampler->pools, &sampler->shape->streams[i]);
+    sampler->phase = PHASE_SAMPLES;
+}
+
 bool sampler_advance(Sampler *sampler) {
+    if (sampler->phase == PHASE_POOLS) {
+        advance_pools(sampler);
+        return true;
+    }
     int64_t until = sampler->walker->work + SLICE_WORK;
     while (sampler->walker->work < until && sampler->phase != PHASE_DONE) {
         if (sampler->phase == PHASE_SAMPLES)

@@ -157,6 +157,7 @@ static Prediction describe_traffic(const Traffic *traffic, const DramWork *dram)
                              .dram_write_bytes = dram->written_bytes,
                              .fill_bytes = dram->fill_bytes,
                              .footprint_bytes = traffic->footprint_bytes,
+                             .least_footprint_bytes = traffic->least_footprint_bytes,
                              .near_l2 = is_near_l2(traffic),
                              .instructions =
                                  shape->outline.instructions * shape_active_warps(shape),

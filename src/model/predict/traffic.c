@@ -312,6 +312,19 @@ static void estimate_flow(Traffic *traffic, const Caches *caches, int index) {
         partial_estimate_fills(traffic, index, caches->cold);
 }
 
+static void add_up_footprint(Traffic *traffic, double launches) {
+    double least_lines[MAX_BUFFERS] = {0};
+    traffic->footprint_bytes = traffic->least_footprint_bytes = 0;
+    for (int i = 0; i < traffic->shape->stream_count; i++) {
+        double *so_far = &least_lines[traffic->shape->streams[i].site->buffer];
+        double lines = traffic->flows[i].distinct[UNIT_L2_LINE];
+        double least = fmin(lines, traffic->samples[i].pool.least - *so_far);
+        *so_far += least;
+        traffic->footprint_bytes += lines * launches * LINE_BYTES;
+        traffic->least_footprint_bytes += least * launches * LINE_BYTES;
+    }
+}
+
 void traffic_estimate(Traffic *traffic, const Shape *shape, const Sample *samples,
                       const Profile *profile) {
     traffic->shape = shape;
@@ -321,10 +334,7 @@ void traffic_estimate(Traffic *traffic, const Shape *shape, const Sample *sample
         traffic->flows[i] = (Flow){.scale = sample_scale(&samples[i], &shape->streams[i])};
     Caches caches;
     fill_caches(traffic, &caches);
-    traffic->footprint_bytes = 0;
-    for (int i = 0; i < shape->stream_count; i++) {
+    for (int i = 0; i < shape->stream_count; i++)
         estimate_flow(traffic, &caches, i);
-        traffic->footprint_bytes +=
-            traffic->flows[i].distinct[UNIT_L2_LINE] * caches.launches * LINE_BYTES;
-    }
+    add_up_footprint(traffic, caches.launches);
 }

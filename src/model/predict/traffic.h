@@ -23,7 +23,7 @@ typedef struct {
     const Sample *samples;
     const Profile *profile;
     Flow flows[MAX_SITES]; /* by stream */
-    double footprint_bytes;
+    double footprint_bytes, least_footprint_bytes;
 } Traffic;
 
 void traffic_estimate(Traffic *traffic, const Shape *shape, const Sample *samples,

@@ -40,11 +40,10 @@ double footprint_of(const Evidence *evidence) {
 
 bool draws_may_hit_l2(const Evidence *evidence) {
     const Sizing *sizing = &evidence->report->build.sizing;
-    double of_one_pass = footprint_of(evidence) / (double)sizing->shifts;
-    return sizing->items > 0 && of_one_pass < FAR_PAST_L2 * (double)evidence->gpu->l2_bytes;
+    return sizing->items > 0 && sizing->pass_bytes < FAR_PAST_L2 * (double)evidence->gpu->l2_bytes;
 }
 
-static bool footprint_is_known(const Evidence *evidence) {
+bool evidence_knows_footprint(const Evidence *evidence) {
     if (!evidence->counts)
         return false;
     Bounds lines = {0};
@@ -126,25 +125,25 @@ static Residence intended_residence(const Evidence *evidence) {
 }
 
 static Residence residence_by_size(const Evidence *evidence) {
-    double sizes = evidence->footprint_bytes / (double)evidence->gpu->l2_bytes;
+    double l2_bytes = (double)evidence->gpu->l2_bytes, sizes = evidence->footprint_bytes / l2_bytes;
     if (setting_empties_l2(&evidence->report->setting))
         return RESIDENCE_DRAM;
     if (isnan(sizes))
         return intended_residence(evidence);
     /* Where addresses are scattered, both the counts and the prediction only estimate it. */
     double predicted = evidence->prediction ? evidence->prediction->footprint_bytes : NAN;
-    double other =
-        footprint_is_known(evidence) ? sizes : predicted / (double)evidence->gpu->l2_bytes;
+    double other = evidence_knows_footprint(evidence) ? sizes : predicted / l2_bytes;
     if (isnan(other))
         return intended_residence(evidence);
     if (fmax(sizes, other) <= surely_in_l2(evidence))
         return which_cache(evidence);
-    sizes = fmin(sizes, other);
+    if (!evidence_knows_footprint(evidence))
+        sizes = fmin(sizes, evidence->prediction->least_footprint_bytes / l2_bytes);
     bool made_to_fit =
         evidence->report->build.generated && evidence->report->build.sizing.home != HOME_DRAM;
     if (sizes <= SURELY_IN_L2)
         return RESIDENCE_UNKNOWN;
-    if (made_to_fit && !footprint_is_known(evidence))
+    if (made_to_fit && !evidence_knows_footprint(evidence))
         return intended_residence(evidence);
     if (sizes >= SURELY_PAST_L2)
         return RESIDENCE_DRAM;
