@@ -51,11 +51,24 @@ static void a_known_odd_block_widens_no_margin(void **state) {
     assert_true(expect_within_margin(ODD_WHERE("setp.eq.u32 %p0, %x, 0;")) < 0.01);
 }
 
+static void an_access_that_the_sample_never_meets_has_no_margin(void **state) {
+    (void)state;
+    Sketch sketch = {
+        .body = ODD_WHERE("setp.eq.u32 %p0, %x, 200000;"), .threads = THREADS, .blocks = BLOCKS};
+    CountRun *run = counts_start(sketch_block(sketch, 0)->program, false);
+    assert_int_equal(counts_finish(run, &(Error){0}), COUNTS_DONE);
+    const Counts *counts = counts_result(run);
+    assert_true(counts_margin_of(counts, 0) < 0.01);
+    assert_true(counts->accesses[1].requests == 0 && isnan(counts_margin_of(counts, 1)));
+    counts_free(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lone_odd_block_is_found),
         cmocka_unit_test(so_is_a_lone_odd_thread),
         cmocka_unit_test(a_known_odd_block_widens_no_margin),
+        cmocka_unit_test(an_access_that_the_sample_never_meets_has_no_margin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

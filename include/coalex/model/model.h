@@ -103,6 +103,8 @@ double counts_progress(const CountRun *count_run);
 const Counts *counts_result(const CountRun *count_run);
 void counts_free(CountRun *count_run);
 
+/* NAN for an access that a sample never met: no share of zero bounds its count. */
+double counts_margin_of(const Counts *counts, int site);
 /* Bytes that the accesses must read or write at least once, without the tables. NAN if unknown. */
 double counts_distinct_bytes(const Counts *counts, const Program *program);
 /* Roughly the cache space that the launch's lines take. */

@@ -95,3 +95,8 @@ CountState counts_finish(CountRun *count_run, Error *error) {
         state = counts_advance(count_run, error);
     return state;
 }
+
+double counts_margin_of(const Counts *counts, int site) {
+    const Tally *tally = &counts->accesses[site];
+    return counts->exact || tally->requests > 0 ? tally->margin : NAN;
+}

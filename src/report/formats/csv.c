@@ -2,6 +2,7 @@
 #include "coalex/report/report.h"
 #include "coalex/store/json.h"
 
+#include <math.h>
 #include <string.h>
 
 static void write_count(FILE *out, double count, const Tally *tally) {
@@ -68,7 +69,9 @@ void report_write_csv(FILE *out, const Report *report) {
         const Tally *tally = &counts->accesses[i];
         fprintf(out, "%s,%s,", memory_op_names[site->op], site_buffer_name(program, site).text);
         write_counts(out, counts, tally);
-        fprintf(out, ",,,,,,,%.3g,%s,%d,", tally->margin, space_names[site->space], site->line);
+        double margin = counts_margin_of(counts, i);
+        fprintf(out, ",,,,,,,%s,%s,%d,", isnan(margin) ? "" : word_format("%.3g", margin).text,
+                space_names[site->space], site->line);
         write_wavefronts(out, tally);
         end_row(out, tally);
     }

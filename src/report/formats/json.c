@@ -98,7 +98,9 @@ static void put_counts(json_t *object, const Tally *tally) {
     put_figure(object, "margin", tally->margin);
 }
 
-static json_t *access_json(const Program *program, const Site *site, const Tally *tally) {
+static json_t *access_json(const Program *program, const Counts *counts, int index) {
+    const Site *site = &program->sites[index];
+    const Tally *tally = &counts->accesses[index];
     bool is_shared = site->space == SPACE_SHARED;
     json_t *access = json_object();
     put_text(access, "op", memory_op_names[site->op]);
@@ -108,6 +110,7 @@ static json_t *access_json(const Program *program, const Site *site, const Tally
     put_figure(access, "width", site->width);
     put(access, "broadcast", json_boolean(tally_is_broadcast(tally)));
     put_counts(access, tally);
+    put_figure(access, "margin", counts_margin_of(counts, index));
     put_count(access, "wavefronts", is_shared ? tally->wavefronts : NAN, tally);
     put_count(access, "ideal_wavefronts", is_shared ? tally->ideal_wavefronts : NAN, tally);
     return access;
@@ -116,8 +119,7 @@ static json_t *access_json(const Program *program, const Site *site, const Tally
 static json_t *accesses_json(const Program *program, const Counts *counts) {
     json_t *accesses = json_array();
     for (int i = 0; i < program->site_count; i++)
-        json_array_append_new(accesses,
-                              access_json(program, &program->sites[i], &counts->accesses[i]));
+        json_array_append_new(accesses, access_json(program, counts, i));
     return accesses;
 }
 
