@@ -197,6 +197,7 @@ long long atoll(const char *);
 double atof(const char *);
 
 namespace std {
+using ::abs, ::fabs, ::fmin, ::fmax, ::fma, ::fmod, ::floor, ::ceil, ::round;
 using ::asin, ::acos, ::atan, ::sinh, ::cosh, ::log10, ::log1p, ::expm1, ::cbrt, ::erfc;
 using ::atoi;
 using ::floorf, ::ceilf, ::fabsf, ::powf, ::sinf, ::cosf, ::trunc, ::rint, ::copysign, ::hypot;
@@ -205,7 +206,6 @@ using ::int32_t;
 using ::int64_t;
 using ::int8_t;
 using ::isnan, ::isinf, ::isfinite, ::sqrtf, ::expf, ::logf, ::memcpy, ::memset, ::printf;
-using ::min, ::max, ::abs, ::fabs, ::fmin, ::fmax, ::fma, ::fmod, ::floor, ::ceil, ::round;
 using ::size_t, ::ptrdiff_t;
 using ::sqrt, ::pow, ::exp, ::exp2, ::log, ::log2, ::sin, ::cos, ::tan, ::tanh, ::atan2, ::erf;
 using ::uint16_t;
@@ -305,13 +305,13 @@ template <> struct numeric_limits<double> {
 };
 #ifdef COALEX_ROOT // only in the probe
 template <class T> using vector = coalex_container<T>;
-template <class T> __device__ T min(const T &a, const T &b) {
+#endif
+template <class T> constexpr T min(const T &a, const T &b) {
     return b < a ? b : a;
 }
-template <class T> __device__ T max(const T &a, const T &b) {
+template <class T> constexpr T max(const T &a, const T &b) {
     return a < b ? b : a;
 }
-#endif
 } // namespace std
 
 #ifdef COALEX_ROOT

@@ -86,10 +86,11 @@ static void the_hosts_headers_are_stood_in_for(void **state) {
                   "using namespace std;\nusing namespace std::chrono;\nusing namespace cv;\n"
                   "typedef unsigned long long uint64_t;\n"
                   "const float third = 1 / 3.f;\nconst float ninth = third * third;\n"
+                  "constexpr int rows = std::min(8, 4);\nstatic_assert(rows == 4);\n"
                   "struct P { float x; void print() const { cout << x; } };\n"
                   "__global__ void k(half *h, P *p, uint8_t *b, uint64_t *w) {\n"
                   "    h[0] = std::min(p->x, FLT_MAX) + M_PI * ninth + __shfl_down(b[0], 1);\n"
-                  "    w[0] = std::numeric_limits<int>::max() + pow(2, b[1]) + sqrt(b[2]);\n}\n",
+                  "    w[0] = std::numeric_limits<int>::max() + pow(2, b[1]) + sqrt(b[rows]);\n}\n",
                   "k<<<1, 1>>>(h, p, b, w)");
 }
 

@@ -70,6 +70,24 @@ static void a_launch_that_only_a_later_iteration_makes_is_marked(void **state) {
     assert_assumes(FILL
                    "int main() { for (int i = 0; i < 3; i++) if (i == 2) k<<<1, 32>>>(a, i); }",
                    "its loop's first iteration");
+    assert_assumes(FILL "int main() { for (int i = 0; i < 3; i++) {\n"
+                        "if (i == 0) { puts(\"none\"); continue; }\nk<<<1, 32>>>(a, i); } }",
+                   "its loop's first iteration");
+    const char *later = FILL "int main() { for (int i = 1; i < 3; i++) {\n"
+                             "if (i == 2) continue;\nk<<<1, 32>>>(a, i); } }";
+    Opened opened = open_kernel(later, NULL);
+    assert_string_equal(assumptions_of(&opened).text, "");
+    close_kernel(&opened);
+    assert_launch(later, "k<<<1, 32>>>(a, 1)");
+    assert_launch(
+        FILL MAIN("#ifdef EVERY\nfor (int i = 0; i < 3; i++) k<<<2, 32>>>(a, i);\n#endif"),
+        "k<<<1, 32>>>(a, 8)");
+}
+
+static void a_lambdas_pointer_may_have_any_offset(void **state) {
+    (void)state;
+    assert_assumes(FILL "int main() { auto go = [](float *p) { k<<<1, 32>>>(p, 8); }; go(a + 1); }",
+                   "a.offset = 0");
 }
 
 static void an_argument_is_not_shown_as_a_constant_of_its_name(void **state) {
@@ -203,6 +221,7 @@ int main(void) {
         cmocka_unit_test(so_is_one_that_code_which_is_not_followed_changes),
         cmocka_unit_test(macros_arrays_and_lists_give_their_values),
         cmocka_unit_test(a_launch_that_only_a_later_iteration_makes_is_marked),
+        cmocka_unit_test(a_lambdas_pointer_may_have_any_offset),
         cmocka_unit_test(an_argument_is_not_shown_as_a_constant_of_its_name),
         cmocka_unit_test(pointers_into_one_buffer_are_said_to_be_parted),
         cmocka_unit_test(what_cannot_change_a_value_leaves_it_known),

@@ -98,9 +98,18 @@ static void write_children(const HostWriter *host, int first, int end, TokenRun 
     const HostStatement *statements = host->body->statements.items;
     write_directives(host->writer, tokens.from);
     write_text(host->writer, "{");
-    for (int child = first; child < end; child = statements[child].end)
+    int branches = 0;
+    for (int child = first; child < end; child = statements[child].end) {
         write_statement(host, child);
+        if (statements[child].skips && statements[statements[child].parent].launches) {
+            write_text(host->writer,
+                       "coalex_tell<TELL_BRANCH>(); coalex_tell<TELL_HOLDS>(!coalex_skips);");
+            branches++;
+        }
+    }
     write_directives(host->writer, tokens.to);
+    for (; branches > 0; branches--)
+        write_text(host->writer, "coalex_tell<TELL_JOIN>();");
     write_text(host->writer, "}");
 }
 
@@ -122,7 +131,8 @@ static void write_first_iteration(const HostWriter *host, int index) {
     const HostStatement *statements = host->body->statements.items, *loop = &statements[index];
     int child = index + 1;
     bool varies = host_loop_varies(host->body, loop);
-    write_text(host->writer, "coalex_tell<TELL_BRANCH>(%d);", varies);
+    write_directives(host->writer, loop->tokens.from);
+    write_text(host->writer, "{ bool coalex_skips = false; coalex_tell<TELL_BRANCH>(%d);", varies);
     if (loop->kind == HOST_LOOP && statements[child].end == loop->end &&
         host_loop_is_ranged(host->body, loop) && begin_piece(host, loop->tokens.from) == 0) {
         write_between(host, "for (", loop->condition, ") {");
@@ -131,7 +141,7 @@ static void write_first_iteration(const HostWriter *host, int index) {
     } else {
         write_children(host, child, loop->end, loop->tokens);
     }
-    write_text(host->writer, "coalex_tell<TELL_JOIN>();");
+    write_text(host->writer, "coalex_tell<TELL_JOIN>(); }");
     if (varies)
         write_forgetting_after(host, loop);
 }
@@ -225,6 +235,8 @@ static void write_statement(const HostWriter *host, int index) {
         write_children(host, index + 1, statement->end, statement->tokens);
     else if (statement->kind == HOST_LABEL)
         write_case(host, statement);
+    else if (statement->kind == HOST_JUMP && statement->skips)
+        write_text(host->writer, "coalex_skips = true;");
     else if (statement->end == index + 1)
         write_leaf(host, statement);
     else if (statement->launches)

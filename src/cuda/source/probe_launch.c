@@ -120,7 +120,8 @@ static int first_use(const HostWriter *host, const HostStatement *statement, int
 }
 
 static bool is_declared(const CToken *name) {
-    return follows_type(name) || (is_mark(name - 1, '&') && is_keyword(name - 2));
+    bool is_after_type = is_keyword(name - 2) && !is_among(name - 2, "else do return");
+    return follows_type(name) || (is_any_mark(name - 1, "&*") && is_after_type);
 }
 
 /* What a lambda declares or changes is not followed, nor what changes before it runs. */
@@ -148,7 +149,9 @@ static void open_lambda(const HostWriter *host, const HostStatement *statement, 
     int end = first_use(host, statement, lambda);
     for (int at = lambda; at < end; at++)
         if (is_first_unknown(host, statement, lambda, at))
-            write_text(host->writer, "coalex_any %s;", spelling(&host->tokens[at]).text);
+            write_text(host->writer, "%s %s;",
+                       is_mark(&host->tokens[at - 1], '*') ? "coalex_moved" : "coalex_any",
+                       spelling(&host->tokens[at]).text);
 }
 
 /* What it changes without declaring it stays unknown. */

@@ -205,6 +205,13 @@ bool host_initialises(const HostBody *body, Declarator declarator) {
            may_move_pointer(body->unit, value);
 }
 
+static const HostStatement *loop_or_switch_of(const HostBody *body, const HostStatement *inner) {
+    while (inner->parent != NONE && inner->kind != HOST_LOOP && inner->kind != HOST_DO &&
+           inner->kind != HOST_SWITCH)
+        inner = &body->statements.items[inner->parent];
+    return inner;
+}
+
 static bool matters(const HostBody *body, const HostStatement *statement) {
     const CToken *tokens = body->unit->tokens.items;
     TokenRun list = statement->tokens;
@@ -221,10 +228,7 @@ static bool matters(const HostBody *body, const HostStatement *statement) {
         unsigned kinds = changes_in(body, statement->condition);
         return reads_command_line(tokens, statement->condition) ? kinds & CHANGE_BY_HELPER : kinds;
     } else if (statement->kind == HOST_LABEL || statement->kind == HOST_JUMP) {
-        const HostStatement *around = statement;
-        while (around->parent != NONE && around->kind != HOST_LOOP && around->kind != HOST_DO &&
-               around->kind != HOST_SWITCH)
-            around = &body->statements.items[around->parent];
+        const HostStatement *around = loop_or_switch_of(body, statement);
         bool is_case = is_among(&tokens[list.from], "case default");
         return around->kept && (is_case || (statement->kind == HOST_JUMP && !around->launches));
     }
@@ -282,7 +286,8 @@ static void keep_what_matters(HostBody *body) {
     for (Needs needs = {body, true}; needs.grew;) {
         needs.grew = false;
         for (int i = body->statements.count - 1; i >= 0; i--) {
-            if (!statements[i].kept && (statements[i].launches || matters(body, &statements[i])))
+            if (!statements[i].kept &&
+                (statements[i].launches || statements[i].skips || matters(body, &statements[i])))
                 needs.grew = statements[i].kept = true;
             if (!statements[i].kept)
                 continue;
@@ -290,6 +295,19 @@ static void keep_what_matters(HostBody *body) {
             if (i > 0)
                 statements[statements[i].parent].kept = true;
         }
+    }
+}
+
+static void mark_skips(HostBody *body) {
+    HostStatement *statements = body->statements.items;
+    for (int i = 1; i < body->statements.count; i++) {
+        const HostStatement *loop = loop_or_switch_of(body, &statements[i]);
+        if (!is_word(&body->unit->tokens.items[statements[i].tokens.from], "continue") ||
+            !loop->launches || loop->kind == HOST_SWITCH || loop->parent == NONE ||
+            statements[statements[i].parent].launches)
+            continue;
+        for (int inner = i; !statements[inner].launches; inner = statements[inner].parent)
+            statements[inner].skips = true;
     }
 }
 
@@ -318,6 +336,7 @@ bool host_body_read(HostBody *body, const Unit *unit, const bool *launchers,
     for (TokenRun item; take_item(unit->tokens.items, &list, &item);)
         if (find_mark(unit->tokens.items, item, '&') < item.to)
             need(&(Needs){body, false}, item);
+    mark_skips(body);
     keep_what_matters(body);
     return true;
 }
