@@ -96,6 +96,8 @@ static unsigned metrics_for(const Run *run) {
     unsigned choice = run->job->uses_shared ? METRICS_SHARED : 0;
     if (run->job->kind == CODE_PTX)
         choice |= METRICS_L2_HITS | METRICS_ATOMICS;
+    if (run->job->kind == CODE_PTX && run->job->uses_shared)
+        choice |= METRICS_MATRICES;
     if (run->job->uses_atomics)
         choice |= METRICS_ATOMICS;
     return run->job->uses_local ? choice | METRICS_LOCAL : choice;

@@ -31,6 +31,8 @@ const Metric metrics[] = {
     {SHARED_REQUESTS("ld"), FIELD(shared[OP_LOAD].requests), METRICS_SHARED},
     {SHARED_REQUESTS("st"), FIELD(shared[OP_STORE].requests), METRICS_SHARED},
     {SHARED_REQUESTS("atom"), FIELD(shared[OP_ATOMIC].requests), METRICS_SHARED},
+    {"smsp__inst_executed_op_ldsm.sum", FIELD(shared[OP_LOAD].requests), METRICS_MATRICES},
+    {"smsp__inst_executed_op_stsm.sum", FIELD(shared[OP_STORE].requests), METRICS_MATRICES},
     {WAVEFRONTS("ld"), FIELD(shared[OP_LOAD].wavefronts), METRICS_SHARED},
     {WAVEFRONTS("st"), FIELD(shared[OP_STORE].wavefronts), METRICS_SHARED},
     {WAVEFRONTS("atom"), FIELD(shared[OP_ATOMIC].wavefronts), METRICS_SHARED},

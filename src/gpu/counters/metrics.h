@@ -4,7 +4,13 @@
 #include "coalex/gpu/gpu.h"
 
 /* Metrics beyond those that every reading has. Each group takes 8 to 20 ms more. */
-enum { METRICS_SHARED = 1, METRICS_LOCAL = 2, METRICS_L2_HITS = 4, METRICS_ATOMICS = 8 };
+enum {
+    METRICS_SHARED = 1,
+    METRICS_LOCAL = 2,
+    METRICS_L2_HITS = 4,
+    METRICS_ATOMICS = 8,
+    METRICS_MATRICES = 16,
+};
 enum { MOST_METRICS = 48 };
 
 typedef struct {
