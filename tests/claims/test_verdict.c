@@ -96,6 +96,23 @@ static void a_saturated_dram_overrules_the_model(void **state) {
     report_free(report);
 }
 
+static void waits_that_the_clock_refutes_leave_a_busy_l1_as_the_limit(void **state) {
+    (void)state;
+    Report *report = analysed(NULL, "footprint=l1 stride=32");
+    Prediction prediction = *report->analysis.prediction;
+    double time_us = prediction.stage_us[STAGE_L1] / 0.8;
+    prediction.stage_us[STAGE_LATENCY] = 0.95 * time_us;
+    prediction.time_us = 1.5 * time_us;
+    take_time(report, time_us);
+    Evidence evidence = report_evidence(report);
+    evidence.prediction = &prediction;
+    Verdict verdict = verdict_of(&evidence);
+    expect_text(verdict_words(&verdict, &evidence).text, "Limited by L1");
+    prediction.stage_us[STAGE_L1] = 0.4 * time_us;
+    assert_int_equal(verdict_of(&evidence).limit.kind, CLAIM_UNEXPLAINED);
+    report_free(report);
+}
+
 static void counted_traffic_replaces_the_predicted(void **state) {
     (void)state;
     Report *report = analysed(NULL, "stride=16");
@@ -183,6 +200,7 @@ int main(void) {
         cmocka_unit_test(counters_that_tell_another_story_contradict_the_verdict),
         cmocka_unit_test(a_doubtful_figure_says_why),
         cmocka_unit_test(a_saturated_dram_overrules_the_model),
+        cmocka_unit_test(waits_that_the_clock_refutes_leave_a_busy_l1_as_the_limit),
         cmocka_unit_test(counted_traffic_replaces_the_predicted),
         cmocka_unit_test(the_request_on_show_is_explained),
     };

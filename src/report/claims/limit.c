@@ -146,6 +146,11 @@ static Claim limit_by_busy_stages(const Evidence *evidence) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         busy[stage] = evidence_busy(evidence, stage);
     Stage stage = likeliest_stage(evidence, busy);
+    /* Where the clock refutes the waits, work on the SM that fills most of the time remains. */
+    Stage next = busiest_stage(busy, STAGE_LATENCY, INFINITY);
+    if (stage == STAGE_LATENCY && is_overrated(evidence) &&
+        (next == STAGE_L1 || next == STAGE_SHARED) && busy[next] >= SURELY_BUSY)
+        stage = next;
     if (!is_up_to_caches(evidence, busy, stage))
         return (evidence->timing ? measured_limit : predicted_limit)(evidence, busy, stage);
     double share = sure_dram_share(evidence);
