@@ -57,6 +57,18 @@ static void a_few_more_slow_places_move_the_figure_only_a_little(void **state) {
     assert_true(fewer < more && more < 1.02 * fewer);
 }
 
+static void a_slow_place_is_not_taken_for_other_work(void **state) {
+    (void)state;
+    Samples samples = {.warm_up_us = 1000, .places = 8, .count = 24};
+    for (int i = 0; i < samples.count; i++)
+        samples.times_us[i] = i % 8 == 3 ? 2500 : 1000;
+    assert_int_equal(samples_timing(&samples).stalls, 0);
+    samples.times_us[9] = samples.times_us[20] = 2500;
+    assert_int_equal(samples_timing(&samples).stalls, 2);
+    samples.places = 1;
+    assert_int_equal(samples_timing(&samples).stalls, 5);
+}
+
 static Layout layout_for(int64_t cycle_bytes) {
     return layout_of((int64_t[]){4096}, 1, cycle_bytes);
 }
@@ -90,6 +102,7 @@ int main(void) {
         cmocka_unit_test(endless_places_stop_at_the_time_budget),
         cmocka_unit_test(a_second_mode_keeps_a_figure_from_settling_early),
         cmocka_unit_test(a_few_more_slow_places_move_the_figure_only_a_little),
+        cmocka_unit_test(a_slow_place_is_not_taken_for_other_work),
         cmocka_unit_test(a_small_cycle_takes_each_window_once_and_spreads_out_early),
         cmocka_unit_test(a_cycle_through_dram_goes_in_order),
     };

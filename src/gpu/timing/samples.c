@@ -84,10 +84,16 @@ static double drift_of(const Samples *samples) {
                 median_of(samples->times_us + half, samples->count - half));
 }
 
-static int count_stalls(const Samples *samples, double fastest_us) {
-    int stalls = 0;
-    for (int i = 0; i < samples->count; i++)
-        stalls += samples->times_us[i] > 1.2 * fastest_us + TIME_SLICE_US;
+/* A launch is held against those at its own place, since another place can be twice as slow. */
+static int count_stalls(const Samples *samples) {
+    int stalls = 0, places = (int)fmin(fmax((double)samples->places, 1), MOST_SAMPLES);
+    for (int place = 0; place < places; place++) {
+        double fastest_us = places == 1 ? samples->warm_up_us : INFINITY;
+        for (int i = place; i < samples->count; i += places)
+            fastest_us = fmin(fastest_us, samples->times_us[i]);
+        for (int i = place; i < samples->count; i += places)
+            stalls += samples->times_us[i] > 1.2 * fastest_us + TIME_SLICE_US;
+    }
     return stalls;
 }
 
@@ -118,7 +124,7 @@ Timing samples_timing(const Samples *samples) {
     Timing timing = {.time_us = middle,
                      .noise = deviation_from(middle, samples) / middle,
                      .launches = count,
-                     .stalls = count_stalls(samples, fmin(sorted.values[0], samples->warm_up_us))};
+                     .stalls = count_stalls(samples)};
     timing.uncertainty = timing_uncertainty(timing.noise, count);
     if (count >= LEAST_SAMPLES)
         timing.uncertainty =
