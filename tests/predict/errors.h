@@ -1,7 +1,7 @@
 /* How far predictions lie from measurements. */
 #pragma once
 
-enum { MOST_ERRORS = 2000 };
+enum { MOST_ERRORS = 10000 };
 
 typedef struct {
     double errors[MOST_ERRORS];

@@ -96,11 +96,13 @@ static bool is_overrated(const Evidence *evidence) {
 /* With DRAM's bytes unsure, it could be anything from idle to the limit. */
 static bool is_up_to_caches(const Evidence *evidence, const double *busy, Stage stage) {
     if (stage == STAGE_L2 && !is_counted(evidence, stage) &&
-        (is_overrated(evidence) || l1_may_spare_l2(evidence)))
+        (is_overrated(evidence) || l1_may_spare_l2(evidence) ||
+         evidence->residence == RESIDENCE_L1))
         return true;
     if (evidence->dram_is_sure || sure_dram_share(evidence) >= BYTES_EXPLAIN)
         return false;
-    if (is_of_dram(stage))
+    /* Fewer bytes than are predicted may still fill the time. */
+    if (is_of_dram(stage) || busy[STAGE_DRAM] > OVERRATED)
         return true;
     double predicted = evidence_dram_share(evidence, volume_total(evidence->traffic[LEVEL_DRAM]));
     if (stage == STAGE_LATENCY && predicted > NOTABLE * sure_dram_share(evidence))

@@ -101,10 +101,10 @@ static Volume least_dram_of(const Needs *needs) {
     return least;
 }
 
-/* L2 may lose an element between the loads of its pieces. */
-static bool may_reread_pieces(const Program *program) {
+/* L2 may lose an element between the accesses to its pieces. */
+static bool may_part_pieces(const Program *program) {
     for (int i = 0; i < program->site_count; i++)
-        if (program->sites[i].op == OP_LOAD && program->sites[i].pieces > 2)
+        if (program->sites[i].pieces > 2)
             return true;
     return false;
 }
@@ -120,7 +120,7 @@ static Volume first_touches_of(const Evidence *evidence) {
         return least_dram_of(&evidence->needs);
     const Report *report = evidence->report;
     const Sizing *sizing = &report->build.sizing;
-    if (sizing->items > 0 && !draws_may_hit_l2(evidence) && !may_reread_pieces(evidence->program))
+    if (sizing->items > 0 && !draws_may_hit_l2(evidence) && !may_part_pieces(evidence->program))
         return evidence->traffic[LEVEL_DRAM];
     double passes = report->build.generated ? (double)sizing->passes : 1;
     double read = evidence->prediction->dram_first_read_bytes;
