@@ -306,6 +306,20 @@ static void a_flat_block_fills_its_square_tile(void **state) {
                   "k<32><<<1, 1024>>>(a)");
 }
 
+static void a_block_is_as_high_as_its_step_down_the_tile(void **state) {
+    (void)state;
+    Opened opened =
+        open_kernel("const int TILE = 32;\nconst int STEP = 4;\n__global__ void k(float *a) {\n"
+                    "    __shared__ float s[TILE][TILE];\n"
+                    "    for (int j = 0; j < TILE; j += STEP)\n"
+                    "        s[threadIdx.y + j][threadIdx.x] = j;\n"
+                    "    __syncthreads();\n    a[0] = s[threadIdx.x][0];\n}\n",
+                    NULL);
+    assert_string_equal(launch_of(&opened).text, "k<<<1, dim3(32, 4)>>>(a)");
+    assert_null(strstr(assumptions_of(&opened).text, "fails"));
+    close_kernel(&opened);
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -320,6 +334,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_is_read_within_the_neighbour_that_includes_it),
         cmocka_unit_test(each_edit_is_seen_whether_to_the_kernel_or_to_its_launch),
         cmocka_unit_test(a_fault_that_a_smaller_guess_avoids_is_stated),
+        cmocka_unit_test(a_block_is_as_high_as_its_step_down_the_tile),
         cmocka_unit_test(guessed_sizes_keep_a_block_short),
         cmocka_unit_test(a_groups_rank_does_not_make_a_guess_three_dimensional),
         cmocka_unit_test(the_first_kernel_is_one_that_the_program_launches_in_earnest),

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define TILE_NAMES "@(*tile*|TS|TW)"
+
 enum { USUAL_THREADS = 256 };
 
 static void offer(Candidates *candidates, int64_t x, int64_t y, int64_t z) {
@@ -42,6 +44,20 @@ static int64_t named_size(const Instance *instance, const Scope *scope, const ch
     return 0;
 }
 
+/* A loop such as `k < TILE; k += ROWS` steps down its tile by the block's height. Otherwise 0. */
+static int64_t tile_step(const Instance *instance, const Scope *scope) {
+    const Unit *unit = &instance->question->unit;
+    if (instance->survey->ptx)
+        return 0;
+    TokenRun code = unit->declarations.items[instance->call->declaration].tokens;
+    for (const CToken *bound = unit->tokens.items + code.from;
+         bound + 5 < unit->tokens.items + code.to; bound++)
+        if (is_mark(bound + 1, ';') && are_marks(bound + 3, "+=") && bound[5].kind == C_NAME &&
+            is_like(TILE_NAMES, spelling(bound).text))
+            return named_size(instance, scope, spelling(bound + 5).text);
+    return 0;
+}
+
 Candidates block_candidates(const Instance *instance, const KernelChoices *choices,
                             const int64_t known[3], bool is_certain) {
     const KernelFacts *facts = kernel_facts(instance->kernel);
@@ -59,7 +75,7 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
     int64_t side = named_size(
         instance, &scope,
         "@(*block*(_)@(size|dim|width)|*threads*|*thread?(_)@(n|num|count)|?(k)block|BS|NT|TPB)");
-    int64_t tile = named_size(instance, &scope, "@(*tile*|TS|TW)");
+    int64_t tile = named_size(instance, &scope, TILE_NAMES);
     offer(&blocks, entry->required_block[0], entry->required_block[1], entry->required_block[2]);
     bool has_shared = facts->uses_dynamic_shared || facts->static_shared_bytes > 0;
     /* A group's thread_rank reads all three, whatever the block's shape. */
@@ -68,7 +84,7 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, 8, 8, 4);
         offer(&blocks, 4, 4, 4);
     } else if (uses[1] && (!has_rank || instance->uses_block[1])) {
-        offer(&blocks, x ? x : MAX(tile, side), y, 1);
+        offer(&blocks, x ? x : MAX(tile, side), y ? y : tile_step(instance, &scope), 1);
         offer(&blocks, side, side, 1);
         offer(&blocks, tile, tile, 1);
         offer(&blocks, has_shared && instance->uses_block[1] ? 16 : 0, 16, 1);
