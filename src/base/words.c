@@ -52,6 +52,13 @@ Word word_bytes(double bytes) {
     return word_format("%.*g %s", bytes >= 999.5 ? 4 : 3, bytes, units[unit]);
 }
 
+Word word_rough_bytes(double bytes) {
+    const double step = 1024;
+    double unit = pow(step, floor(log(bytes) / log(step)));
+    double digit = pow(10, floor(log10(bytes / unit))) * unit;
+    return word_format("~%s", word_bytes(round(bytes / digit) * digit).text);
+}
+
 Word word_count(double count) {
     char digits[40];
     int length = snprintf(digits, sizeof digits, "%.0f", fmin(count, 1e30));

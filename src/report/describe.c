@@ -58,7 +58,7 @@ static Word data_size(const Evidence *evidence) {
         return (Word){0};
     if (program_scatters(evidence->program)) /* only the prediction knows that draws repeat */
         bytes = fmin(bytes, evidence->prediction->footprint_bytes);
-    return word_format("~%s", word_bytes(bytes).text);
+    return word_rough_bytes(bytes);
 }
 
 Word report_footprint(const Report *report) {

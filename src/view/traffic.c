@@ -21,10 +21,7 @@ typedef struct {
 static Word bytes_words(const Evidence *evidence, Level level, double bytes) {
     if (level != LEVEL_DRAM || evidence->dram_is_sure || bytes == 0)
         return word_bytes(bytes);
-    const double step = 1024;
-    double unit = pow(step, floor(log(bytes) / log(step)));
-    double digit = pow(10, floor(log10(bytes / unit))) * unit;
-    return word_format("~%s", word_bytes(round(bytes / digit) * digit).text);
+    return word_rough_bytes(bytes);
 }
 
 static void draw_side(Canvas canvas, const Evidence *evidence, const Side *side, double largest) {

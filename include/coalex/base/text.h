@@ -39,6 +39,7 @@ Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 void phrase_append(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2);
 
 Word word_bytes(double bytes);                    /* "1.5 GiB" */
+Word word_rough_bytes(double bytes);              /* "~300 MiB", of more than 0 */
 Word word_count(double count);                    /* "8,388,608" */
 Word word_estimate(double count, double margin);  /* "8,390,000": see rounded_to_margin */
 Word word_plural(double count, const char *noun); /* "1 line", "2 lines" */
