@@ -86,6 +86,17 @@ static void a_gather_of_whole_rows_or_beside_a_hot_line_is_in_dram(void **state)
     }
 }
 
+/* A fifth of 2^20 draws go anywhere among 2^20 rows of 512 B, and meet 93 MiB of them. */
+static void the_cold_tail_of_a_skewed_gather_comes_from_dram(void **state) {
+    (void)state;
+    Case gather = gather_of("grid 524288\nlet draw = gx/128\n"
+                            "let row = rand(draw) % (rand(draw + 7777777) % 5 ? 1000 : 1048576)\n"
+                            "load float a[128*row + gx % 128]");
+    expect_near(predicted_dram(gather.report), 93 * MIB, 0.3, "DRAM");
+    assert_null(strstr(report_footprint(gather.report).text, "L2"));
+    case_free(gather);
+}
+
 static void columns_come_from_dram(void **state) {
     (void)state;
     const char *const arguments[] = {"--map column", "column-read.warp"};
@@ -283,6 +294,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gather_from_few_lines_is_not_put_in_dram),
         cmocka_unit_test(a_gather_of_whole_rows_or_beside_a_hot_line_is_in_dram),
+        cmocka_unit_test(the_cold_tail_of_a_skewed_gather_comes_from_dram),
         cmocka_unit_test(columns_come_from_dram),
         cmocka_unit_test(passes_over_48_mib_waste_nothing),
         cmocka_unit_test(a_broadcast_store_wastes_more_than_once),

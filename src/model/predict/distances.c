@@ -99,6 +99,7 @@ static double mean_address(const Sample *sample) {
 typedef struct {
     double rounds;        /* new lines over existing ones */
     double lead_distance; /* to the stream that passes the same addresses nearest in time */
+    double room;          /* the existing lines */
 } Crowding;
 
 static Crowding crowding_of(const Question *question, Unit lines) {
@@ -120,13 +121,12 @@ static Crowding crowding_of(const Question *question, Unit lines) {
             lead = fmin(lead, fabs(mean_address(&question->samples[i]) - own_address));
     }
     if (used == 0)
-        return (Crowding){0, INFINITY};
-    room = fmin(
-        room, sample_pooled(&question->samples[question->index], ceil((end - first) / LINE_BYTES)));
+        return (Crowding){0, INFINITY, 0};
+    room = fmin(room, ceil((end - first) / LINE_BYTES));
     double counted_room = shape->counts->buffers[buffer].touched.lines.most;
     if (counted_room > 0)
         room = fmin(room, counted_room);
-    return (Crowding){used / fmax(room, 1), lead / fmax(end - first, 1)};
+    return (Crowding){used / fmax(room, 1), lead / fmax(end - first, 1), room};
 }
 
 /* Of its buffer, the share over which a request's lanes scatter. A mesh's indices stay close. */
@@ -149,6 +149,21 @@ static void spread_at_random(Distances *distances, double rounds, double share) 
         distances_add(distances, M_SQRT2 * distance * share, uses * fmax(above - later, 0));
         later = fmax(later, above);
     }
+}
+
+/* `rounds` are those that the draws would make of the whole `room`. */
+static void spread_over_pool(Distances *distances, const Sample *sample, double room, double rounds,
+                             double share) {
+    double lines = sample_pooled(sample, room), uses = distances->first, tail_first = 0;
+    double tail_share = lines < room ? sample->pool.tail_share : 0;
+    if (tail_share > 0) {
+        distances->first = uses * tail_share;
+        spread_at_random(distances, rounds * tail_share, share);
+        tail_first = distances->first;
+    }
+    distances->first = uses * (1 - tail_share);
+    spread_at_random(distances, rounds * (1 - tail_share) * room / lines, share);
+    distances->first += tail_first;
 }
 
 /* How often each of the stream's units is used, for each time that a line is. */
@@ -201,7 +216,7 @@ static Distances launch_distances(const Shape *shape, const Sample *samples, int
     if (unit_rounds <= 0)
         return distances;
     if (stream->site->scattered) {
-        spread_at_random(&distances, unit_rounds,
+        spread_over_pool(&distances, sample, crowding.room, unit_rounds,
                          unit_is_of_l1(unit) ? 1 : scattered_share(sample, stream));
     } else if (sample->partner.found && !unit_is_of_l1(unit)) {
         bool same_bytes = sample->partner.sharers > 0;

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define TAIL_SURPLUS 1.5 /* less may be chance */
+
 enum {
     SLOT_BITS = 15,
     MOST_LINES = 1 << (SLOT_BITS - 1),
@@ -13,6 +15,7 @@ enum {
     SLICE_FUEL = 2 * MOST_FUEL / LEAST_BLOCKS,
     LEAST_MEETINGS = 6, /* fewer may be chance */
     FEW_LINES = 8192,   /* that any L2 holds, whatever the pool */
+    RARE_BLOCKS = 3,
     MET_BLOCK = MAX_BUFFERS,
 };
 
@@ -23,9 +26,14 @@ typedef struct {
 } Slot;
 
 typedef struct {
+    double lines;                 /* that just so many blocks have used */
+    int meetings, latest_meeting; /* blocks that have brought some line up to that */
+} Rarity;
+
+typedef struct {
     bool wanted;
-    double requests, once, twice, lines; /* used by one block, by two, and by any */
-    int meetings, latest_meeting;        /* blocks that were the second on some line */
+    double requests, lines, uses; /* a block uses a line once at most */
+    Rarity by_blocks[RARE_BLOCKS + 1];
 } Catch;
 
 struct PoolSearch {
@@ -85,13 +93,18 @@ static int mark(PoolSearch *search, int buffer, int64_t number) {
 static void note_line(PoolSearch *search, int buffer, int64_t line) {
     Catch *caught = &search->catches[buffer];
     int blocks = mark(search, buffer, line);
+    if (blocks == 0)
+        return;
+    caught->uses++;
     caught->lines += blocks == 1;
-    caught->once += (blocks == 1) - (blocks == 2);
-    caught->twice += (blocks == 2) - (blocks == 3);
-    if (blocks == 2 && caught->latest_meeting != search->blocks) {
-        caught->latest_meeting = search->blocks;
-        caught->meetings++;
-    }
+    if (blocks - 1 <= RARE_BLOCKS)
+        caught->by_blocks[blocks - 1].lines--;
+    if (blocks > RARE_BLOCKS)
+        return;
+    Rarity *rarity = &caught->by_blocks[blocks];
+    rarity->lines++;
+    rarity->meetings += rarity->latest_meeting != search->blocks;
+    rarity->latest_meeting = search->blocks;
 }
 
 static void note_step(PoolSearch *search, const Step *step) {
@@ -141,18 +154,35 @@ bool pool_search_advance(PoolSearch *search) {
     return has_more(search);
 }
 
-/* Chao's estimate of the lines that no block has met goes by the rare ones, so a few hot lines do
- * not mislead it. What was cut from the blocks may have drawn on the same lines, or on others. */
+/* Chao's estimate of the lines that no block has met, from those that one and two have. */
+static double unseen_lines(double once, double twice) {
+    return once * fmax(once - 1, 0) / (2 * (twice + 1));
+}
+
+/* Even draws give lines that are used once, twice and thrice in Poisson's ratios. Far more of the
+ * first lie outside the pool. */
+static double tail_lines(const Catch *caught) {
+    const Rarity *used = caught->by_blocks;
+    double within = 2 * used[2].lines * used[2].lines / (3 * fmax(used[3].lines, 1));
+    bool has_tail = used[3].meetings >= LEAST_MEETINGS && used[1].lines > TAIL_SURPLUS * within;
+    return has_tail ? used[1].lines - within : 0;
+}
+
+/* What was cut from the blocks may have drawn on the same lines, or on others. */
 Pool pool_search_result(const PoolSearch *search, const Stream *stream) {
     const Catch *caught = search ? &search->catches[stream->site->buffer] : NULL;
-    if (!caught || caught->meetings < LEAST_MEETINGS)
-        return (Pool){INFINITY, INFINITY};
+    if (!caught || caught->by_blocks[2].meetings < LEAST_MEETINGS)
+        return (Pool){INFINITY, INFINITY, 0};
     const Shape *shape = search->shape;
     double requests = 0;
     for (int i = 0; i < shape->stream_count; i++)
         if (shape->streams[i].site->buffer == stream->site->buffer)
             requests += shape->streams[i].tally->requests;
     double seen_share = caught->requests / search->blocks / (requests / shape->active_blocks);
-    double lines = caught->lines + caught->once * (caught->once - 1) / (2 * (caught->twice + 1));
-    return (Pool){lines, lines / fmin(seen_share, 1)};
+    double once = caught->by_blocks[1].lines, twice = caught->by_blocks[2].lines;
+    double tail = tail_lines(caught);
+    double lines = caught->lines - tail + unseen_lines(once - tail, twice);
+    return (Pool){.least = caught->lines + unseen_lines(once, twice),
+                  .lines = lines / fmin(seen_share, 1),
+                  .tail_share = tail / caught->uses};
 }

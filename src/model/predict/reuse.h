@@ -66,9 +66,11 @@ typedef struct {
     bool found;
 } Partner;
 
-/* Estimates of the lines that a buffer's scattered addresses draw on, or INFINITY. */
+/* The lines that a buffer's scattered addresses draw on, by estimate. INFINITY where unknown. */
 typedef struct {
-    double least, most;
+    double least;      /* of them all */
+    double lines;      /* that most draws go to */
+    double tail_share; /* of the draws, which go anywhere else */
 } Pool;
 
 #define SMALL_POOL 0.4 /* of the span's lines; a larger one may be chance */
@@ -104,15 +106,15 @@ static inline double sample_breadth(const Sample *sample) {
 }
 
 static inline double sample_pooled(const Sample *sample, double room) {
-    return sample->pool.most < SMALL_POOL * room ? sample->pool.most : room;
+    return sample->pool.lines < SMALL_POOL * room ? sample->pool.lines : room;
 }
 
-/* The most lines that the stream can use. */
+/* The most lines that the stream can use, by its span. */
 static inline double sample_room(const Sample *sample, const Stream *stream) {
     int64_t element_lines = howmany(stream->site->width * stream->site->pieces, LINE_BYTES);
     int64_t step = MAX(sample->spacing / element_lines, LINE_BYTES);
     int64_t lines = howmany(stream->tally->end_byte - stream->tally->first_byte, step);
-    return sample_pooled(sample, (double)MAX(lines, 1));
+    return (double)MAX(lines, 1);
 }
 
 /* From the sample to the launch. The count knows a site's lines far better than a few blocks do. */

@@ -75,7 +75,8 @@ static double hot_line_ns(const Traffic *traffic) {
     double slices = all_multiprocessors(traffic), most = 0;
     for (int i = 0; i < traffic->shape->stream_count; i++) {
         const Flow *flow = &traffic->flows[i];
-        double lines = sample_room(&traffic->samples[i], &traffic->shape->streams[i]);
+        const Sample *sample = &traffic->samples[i];
+        double lines = sample_pooled(sample, sample_room(sample, &traffic->shape->streams[i]));
         double busiest = fmin(1 / lines + 1 / slices + SLICE_DEVIATIONS / sqrt(lines * slices), 1);
         double reads = flow->misses[UNIT_L1_SECTOR] - SHARED_READ_SAVING * flow->shared_reads;
         double gaps = SECTORS_IN_LINE * flow->sent.packets - flow->sent.sectors;

@@ -9,7 +9,8 @@
 #define STREAMED_IN_L2 0.03 /* of lines that any other may evict, however stale */
 #define PAST_L2 1.25
 #define SURELY_PAST_L2 2.0
-#define FAR_PAST_L2 8.0 /* random accesses hardly ever hit */
+#define ALIKE_FOOTPRINTS 0.5 /* the lesser of two estimates, over the greater */
+#define FAR_PAST_L2 8.0      /* random accesses hardly ever hit */
 
 /* Of the needed sectors, the share that DRAM moves. */
 #define MOSTLY_FETCHED 0.75
@@ -137,8 +138,12 @@ static Residence residence_by_size(const Evidence *evidence) {
         return intended_residence(evidence);
     if (fmax(sizes, other) <= surely_in_l2(evidence))
         return which_cache(evidence);
-    if (!evidence_knows_footprint(evidence))
-        sizes = fmin(sizes, evidence->prediction->least_footprint_bytes / l2_bytes);
+    sizes = fmin(sizes, other);
+    /* Skewed draws show only their busiest lines, so this may be far too little, or all. */
+    double least = evidence->prediction ? evidence->prediction->least_footprint_bytes : NAN;
+    if (!evidence_knows_footprint(evidence) && !evidence->report->build.generated &&
+        least < SURELY_PAST_L2 * l2_bytes && least < ALIKE_FOOTPRINTS * evidence->footprint_bytes)
+        return RESIDENCE_UNKNOWN;
     bool made_to_fit =
         evidence->report->build.generated && evidence->report->build.sizing.home != HOME_DRAM;
     if (sizes <= SURELY_IN_L2)
