@@ -84,6 +84,30 @@ static void a_launch_that_only_a_later_iteration_makes_is_marked(void **state) {
         "k<<<1, 32>>>(a, 8)");
 }
 
+static void a_switch_reaches_its_default_or_falls_through(void **state) {
+    (void)state;
+    assert_launch(FILL "int main() { int mode = 0; switch (mode) {\n"
+                       "case 1: k<<<1, 32>>>(a, 1); break;\ndefault: k<<<1, 32>>>(a, 2); } }",
+                  "k<<<1, 32>>>(a, 2)");
+    assert_launch(FILL "int main() { int mode = 2; switch (mode) {\n"
+                       "default: k<<<1, 32>>>(a, 1); break;\n"
+                       "case 2: case 3: k<<<1, 32>>>(a, 2); } }",
+                  "k<<<1, 32>>>(a, 2)");
+}
+
+static void a_call_that_returns_early_launches_nothing(void **state) {
+    (void)state;
+    assert_launch(FILL "void run(float *a, int n) { if (n < 8) return; k<<<1, 32>>>(a, n); }\n"
+                       "int main() { float *a; run(a, 4); run(a, 16); }",
+                  "k<<<1, 32>>>(a, 16)");
+}
+
+static void the_program_is_compiled_as_by_nvcc_on_linux(void **state) {
+    (void)state;
+    assert_launch(FILL MAIN("#if __linux__ && __NVCC__ && __GNUC__ > 4\nn = 16;\n#endif"),
+                  "k<<<1, 32>>>(a, 16)");
+}
+
 static void a_lambdas_pointer_may_have_any_offset(void **state) {
     (void)state;
     assert_assumes(FILL "int main() { auto go = [](float *p) { k<<<1, 32>>>(p, 8); }; go(a + 1); }",
@@ -221,6 +245,9 @@ int main(void) {
         cmocka_unit_test(so_is_one_that_code_which_is_not_followed_changes),
         cmocka_unit_test(macros_arrays_and_lists_give_their_values),
         cmocka_unit_test(a_launch_that_only_a_later_iteration_makes_is_marked),
+        cmocka_unit_test(a_switch_reaches_its_default_or_falls_through),
+        cmocka_unit_test(a_call_that_returns_early_launches_nothing),
+        cmocka_unit_test(the_program_is_compiled_as_by_nvcc_on_linux),
         cmocka_unit_test(a_lambdas_pointer_may_have_any_offset),
         cmocka_unit_test(an_argument_is_not_shown_as_a_constant_of_its_name),
         cmocka_unit_test(pointers_into_one_buffer_are_said_to_be_parted),

@@ -167,19 +167,47 @@ static void write_flattened(const HostWriter *host, int index) {
     }
 }
 
+static const HostStatement *switch_of(const HostWriter *host, const HostStatement *inner) {
+    while (inner->parent != NONE && inner->kind != HOST_SWITCH)
+        inner = &host->body->statements.items[inner->parent];
+    return inner;
+}
+
+static bool is_case(const HostWriter *host, const HostStatement *statement) {
+    return statement->kind == HOST_LABEL &&
+           is_word(&host->tokens[statement->tokens.from], "case") &&
+           host->refusals[statement->tokens.from] == 0;
+}
+
+static void write_match(const HostWriter *host, const HostStatement *label) {
+    write_text(
+        host->writer, " || coalex_case == (long long)(%s)",
+        run_text(host->tokens, (TokenRun){label->tokens.from + 1, label->tokens.to - 1}).text);
+}
+
+/* It is reached by its own value, or by that of a case just above it. */
 static void write_case(const HostWriter *host, const HostStatement *label) {
-    const HostStatement *around = label;
-    while (around->parent != NONE && around->kind != HOST_SWITCH)
-        around = &host->body->statements.items[around->parent];
+    const HostStatement *around = switch_of(host, label);
     if (begin_piece(host, label->tokens.from) > 0)
         return;
-    if (!around->launches)
+    if (!around->launches) {
         write_between(host, "", label->tokens, ";");
-    else if (is_word(&host->tokens[label->tokens.from], "default"))
-        write_text(host->writer, "coalex_tell<TELL_HOLDS>(0);");
-    else
-        write_between(host, "coalex_tell<TELL_HOLDS>(coalex_case == (long long)(",
-                      (TokenRun){label->tokens.from + 1, label->tokens.to - 1}, "));");
+        return;
+    }
+    write_text(host->writer, "coalex_tell<TELL_HOLDS>(false");
+    for (; label->kind == HOST_LABEL; label--) {
+        if (is_case(host, label))
+            write_match(host, label);
+        if (!is_word(&host->tokens[label->tokens.from], "default"))
+            continue;
+        write_text(host->writer, " || !(false");
+        for (const HostStatement *other = around;
+             other < host->body->statements.items + around->end; other++)
+            if (is_case(host, other) && switch_of(host, other) == around)
+                write_match(host, other);
+        write_text(host->writer, ")");
+    }
+    write_text(host->writer, ");");
 }
 
 /* The program is taken to have no command line, so a condition on that fails. */
@@ -235,7 +263,7 @@ static void write_statement(const HostWriter *host, int index) {
         write_children(host, index + 1, statement->end, statement->tokens);
     else if (statement->kind == HOST_LABEL)
         write_case(host, statement);
-    else if (statement->kind == HOST_JUMP && statement->skips)
+    else if (statement->end == index + 1 && statement->skips)
         write_text(host->writer, "coalex_skips = true;");
     else if (statement->end == index + 1)
         write_leaf(host, statement);
@@ -247,6 +275,9 @@ static void write_statement(const HostWriter *host, int index) {
 
 void write_host_body(Writer *writer, const HostBody *body, const uint8_t *refusals) {
     writer->for_host = true;
+    write_directives(writer, body->statements.items[0].tokens.from);
+    write_text(writer, "{ bool coalex_skips = false;");
     write_statement(&(HostWriter){writer, body, body->unit->tokens.items, refusals}, 0);
+    write_text(writer, "}");
     writer->for_host = false;
 }

@@ -247,6 +247,8 @@ static void visit_said(const HostBody *body, const HostStatement *statement, Vis
         bool is_counted = statement->kind == HOST_DO || statement->kind == HOST_LOOP;
         if (!statement->launches || !is_counted || host_loop_is_ranged(body, statement))
             visit(context, statement->condition);
+    } else if (statement->skips) {
+        return;
     } else if (statement->launches) {
         for (LaunchSyntax launch; host_next_launch(body, &list.from, list.to, &launch);)
             visit(context, (TokenRun){launch.callee.from, launch.end});
@@ -298,13 +300,22 @@ static void keep_what_matters(HostBody *body) {
     }
 }
 
+/* `main` returns early for want of a command line, which is no reason to doubt its launches. */
+static bool may_skip_launch(const HostBody *body, const HostStatement *statement) {
+    const HostStatement *loop = loop_or_switch_of(body, statement);
+    const Unit *unit = body->unit;
+    if (statement->kind == HOST_RETURN)
+        return body->statements.items[0].launches && body->own_symbol != NONE &&
+               !is_word(&unit->symbols.items[body->own_symbol].token, "main") &&
+               (loop->launches || loop->parent == NONE);
+    return is_word(&unit->tokens.items[statement->tokens.from], "continue") && loop->launches &&
+           loop->kind != HOST_SWITCH && loop->parent != NONE;
+}
+
 static void mark_skips(HostBody *body) {
     HostStatement *statements = body->statements.items;
     for (int i = 1; i < body->statements.count; i++) {
-        const HostStatement *loop = loop_or_switch_of(body, &statements[i]);
-        if (!is_word(&body->unit->tokens.items[statements[i].tokens.from], "continue") ||
-            !loop->launches || loop->kind == HOST_SWITCH || loop->parent == NONE ||
-            statements[statements[i].parent].launches)
+        if (!may_skip_launch(body, &statements[i]) || statements[statements[i].parent].launches)
             continue;
         for (int inner = i; !statements[inner].launches; inner = statements[inner].parent)
             statements[inner].skips = true;

@@ -26,7 +26,7 @@ typedef struct {
     TokenRun condition; /* for a loop, all between its brackets */
     int parent, end;    /* statements; its descendants lie between it and `end` */
     bool launches;      /* it holds a launch, or a call that leads to one */
-    bool skips;         /* it holds a `continue` that may pass over a launch */
+    bool skips;         /* it holds a `continue` or `return` that may pass over a launch */
     bool kept;
 } HostStatement;
 

@@ -78,6 +78,8 @@ void write_preamble(Writer *writer) {
     const Unit *unit = writer->selection->unit;
     write_text(writer,
                "#define COALEX_NO(...) 0\n"
+               /* As nvcc has them, but not the toolkit's headers under NVRTC. */
+               "#define __linux__ 1\n#define __unix__ 1\n#define __NVCC__ 1\n#define __GNUC__ 12\n"
                "#undef CUDA_VERSION\n#undef CUDART_VERSION\n#define CUDART_VERSION CUDA_VERSION\n"
                "#define CUDA_VERSION (1000 * __CUDACC_VER_MAJOR__ + 10 * __CUDACC_VER_MINOR__)\n");
     for (int i = 0; i < writer->overrides->count; i++) {
