@@ -320,6 +320,21 @@ static void a_block_is_as_high_as_its_step_down_the_tile(void **state) {
     close_kernel(&opened);
 }
 
+static void a_guessed_type_is_one_that_the_file_writes(void **state) {
+    (void)state;
+    assert_launch("template <class T> __global__ void k(T *a) { a[threadIdx.x].z ^= 1; }\n"
+                  "struct Test { template <class U> void go(U *a); };\n"
+                  "template <int N, class U> void Test::go(U *a) { k<U><<<1, 32>>>(a); }\n"
+                  "void all(Test t) { typedef int4 Own; t.go<1, Own>(0); t.go<1, int3>(0); }\n",
+                  "k<int3><<<1, 256>>>(a)");
+    Opened opened = open_kernel("#include <curand_kernel.h>\n"
+                                "template <class S> __global__ void k(float *a, S *states) {\n"
+                                "    a[threadIdx.x] = curand_uniform(&states[threadIdx.x]);\n}\n",
+                                NULL);
+    assert_has(launch_of(&opened).text, "k<curandState");
+    close_kernel(&opened);
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -335,6 +350,7 @@ int main(void) {
         cmocka_unit_test(each_edit_is_seen_whether_to_the_kernel_or_to_its_launch),
         cmocka_unit_test(a_fault_that_a_smaller_guess_avoids_is_stated),
         cmocka_unit_test(a_block_is_as_high_as_its_step_down_the_tile),
+        cmocka_unit_test(a_guessed_type_is_one_that_the_file_writes),
         cmocka_unit_test(guessed_sizes_keep_a_block_short),
         cmocka_unit_test(a_groups_rank_does_not_make_a_guess_three_dimensional),
         cmocka_unit_test(the_first_kernel_is_one_that_the_program_launches_in_earnest),

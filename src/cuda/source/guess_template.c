@@ -1,16 +1,15 @@
 #include "guess_template.h"
 
 #include "declarator.h"
+#include "written_type.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* By the names that people give them. */
-static const char *guess_template_argument(const CToken *tokens, TokenRun parameter, bool is_flat) {
+static const char *value_by_its_name(const CToken *tokens, TokenRun parameter, bool is_flat) {
     int name = read_declarator(tokens, parameter).name;
     Word word = name == NONE ? (Word){0} : spelling(&tokens[name]);
-    if (is_among(&tokens[parameter.from], "typename class"))
-        return is_like("*@(index|idx|int|size|offset|key)*", word.text) ? "int" : "float";
     if (is_word(&tokens[parameter.to - 2], "bool"))
         return "false";
     if (is_like("?(k)B[MN]", word.text))
@@ -36,6 +35,42 @@ static bool is_squared(const CToken *tokens, const CToken *name, TokenRun within
     return false;
 }
 
+/* As in `S *states`, in a kernel that calls cuRAND. */
+static bool is_random_state(const CToken *tokens, const CToken *type, TokenRun kernel) {
+    bool is_state = false, calls_curand = false;
+    for (const CToken *token = tokens + kernel.from; token < tokens + kernel.to; token++) {
+        calls_curand |= is_like("curand_*", spelling(token).text);
+        is_state |= same_spelling(token, type) &&
+                    is_like("*state*", spelling(token + 1 + is_mark(token + 1, '*')).text);
+    }
+    return is_state && calls_curand;
+}
+
+static Phrase guess_type(const Unit *unit, const Declaration *kernel, int index,
+                         const CToken *name) {
+    const CToken *tokens = unit->tokens.items;
+    TokenRun written = written_type(unit, kernel, index);
+    if (written.from < written.to)
+        return run_text(tokens, written);
+    if (is_random_state(tokens, name, kernel->tokens))
+        return phrase_format("curandState");
+    bool is_integer = is_like("*@(index|idx|int|size|offset|key)*", spelling(name).text);
+    return phrase_format("%s", is_integer ? "int" : "float");
+}
+
+static Phrase guess_value(const CToken *tokens, TokenRun parameter, TokenRun kernel, bool is_flat) {
+    const char *guess = value_by_its_name(tokens, parameter, is_flat);
+    if (is_squared(tokens, &tokens[parameter.to - 1], kernel) && strcmp(guess, "256") == 0)
+        guess = "32";
+    const CToken *type = &tokens[parameter.to - 2];
+    bool is_enumeration = isdigit(*guess) && type->kind == C_NAME && !is_keyword(type) &&
+                          !is_like("@(*_t|u@(int|short|long))", spelling(type).text);
+    if (is_enumeration)
+        return phrase_format("(%s)0",
+                             run_text(tokens, (TokenRun){parameter.from, parameter.to - 1}).text);
+    return phrase_format("%s", guess);
+}
+
 Phrase guess_template_arguments(const Unit *unit, const Declaration *kernel) {
     const CToken *tokens = unit->tokens.items;
     TokenRun list = template_parameters(tokens, kernel->tokens);
@@ -45,21 +80,15 @@ Phrase guess_template_arguments(const Unit *unit, const Declaration *kernel) {
     for (int at = kernel->body; at < kernel->tokens.to; at++)
         is_flat &= !is_word(&tokens[at], "threadIdx") || !is_word(&tokens[at + 2], "y");
     Phrase arguments = {"<"};
-    for (TokenRun item; take_item(tokens, &list, &item) &&
-                        find_mark(tokens, item, '=') == item.to &&
-                        find_mark(tokens, item, '.') == item.to;) {
-        const char *guess = guess_template_argument(tokens, item, is_flat);
-        if (is_squared(tokens, &tokens[item.to - 1], kernel->tokens) && strcmp(guess, "256") == 0)
-            guess = "32";
-        const CToken *type = &tokens[item.to - 2];
-        bool is_enumeration = isdigit(*guess) && type->kind == C_NAME && !is_keyword(type) &&
-                              !is_like("@(*_t|u@(int|short|long))", spelling(type).text);
-        phrase_append(&arguments, "%s", arguments.text[1] ? ", " : "");
-        if (is_enumeration)
-            phrase_append(&arguments, "(%s)0",
-                          run_text(tokens, (TokenRun){item.from, item.to - 1}).text);
-        else
-            phrase_append(&arguments, "%s", guess);
+    TokenRun item;
+    for (int index = 0;
+         take_item(tokens, &list, &item) && find_mark(tokens, item, '=') == item.to &&
+         find_mark(tokens, item, '.') == item.to;
+         index++) {
+        Phrase guess = is_among(&tokens[item.from], "typename class")
+                           ? guess_type(unit, kernel, index, &tokens[item.to - 1])
+                           : guess_value(tokens, item, kernel->tokens, is_flat);
+        phrase_append(&arguments, "%s%s", index > 0 ? ", " : "", guess.text);
     }
     phrase_append(&arguments, ">");
     return arguments;

@@ -13,7 +13,8 @@ static const struct {
      "s)|inc?(r|x|y)|*stride_[hwxy]|is_*|use_*)",
      1},
     {"@(stride|s|skip|gap|*radius*|rad|*halo*|*scale*|*factor*)", 2},
-    {"@(*@(kernel|filter|mask|window|pool)?(_)@(size|width|height|dim|len*|[hw])|k?(_)size|k[hw]|*"
+    {"@(*@(kernel|filter|mask|window|pool)?(_)@(size|width|height|depth|rows|cols|dim|len*|[hw])|k?"
+     "(_)size|k[hw]|*"
      "channel*|comp*)",
      3},
     {"@(*batch*|*head?(s)|NH|*tiles)", 8},
