@@ -82,6 +82,7 @@ void bench_banks(const Bench *bench) {
 
 void bench_tiles(const Bench *bench) {
     static const char *const twins[][2] = {
+        {"naive transpose", "naive-transpose.warp"},
         {"tile unpadded", "tiled-transpose"},
         {"tile padded", "tiled-transpose --set PAD=1"},
         {"tile swizzled", "tiled-transpose --set SWIZZLE=1"},

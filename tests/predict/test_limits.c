@@ -1,5 +1,6 @@
 /* Shared memory, barriers, occupancy, arithmetic and scattering, each as the limit of a launch. */
 #include "coalex/base/embedded.h"
+#include "coalex/base/file.h"
 #include "subject.h"
 #include "unit/rows.h"
 
@@ -20,22 +21,17 @@ static Prediction predicted(const char *text, const char *choices) {
     return prediction;
 }
 
-static const char naive_transpose[] = "block 32, 8\ngrid 256, 256\n"
-                                      "for j in 0..32 step 8 unroll 4 {\n"
-                                      "let x = blockIdx.x*32 + threadIdx.x\n"
-                                      "let y = blockIdx.y*32 + threadIdx.y + j\n"
-                                      "load float in[y*8192 + x]\n"
-                                      "store float out[x*8192 + y]\n}\n";
-
 static int transposes_checked;
 
 static void check_transpose(char **fields) {
     enum { KERNEL = 0, TIME_US = 3 };
     const char *tiled = embedded_text("gallery/tiled-transpose.warp");
+    char *naive = file_read_text("data/naive-transpose.warp", MIB, &(Error){0});
+    assert_non_null(naive);
     const struct {
         const char *kernel, *text, *choices;
         Stage limit;
-    } transposes[] = {{"naive transpose", naive_transpose, "", STAGE_L2},
+    } transposes[] = {{"naive transpose", naive, "", STAGE_L2},
                       {"tile unpadded", tiled, "", STAGE_SHARED},
                       {"tile padded", tiled, "PAD=1", STAGE_DRAM},
                       {"tile swizzled", tiled, "SWIZZLE=1", STAGE_DRAM}};
@@ -48,6 +44,7 @@ static void check_transpose(char **fields) {
         assert_int_equal(prediction.limit, transposes[i].limit);
         transposes_checked++;
     }
+    free(naive);
 }
 
 static void each_transpose_gets_its_time_and_its_limit(void **state) {
