@@ -11,11 +11,22 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #define MAX_TABLE_BYTES (2 * GIB)      /* NumPy's default form takes 26 bytes an entry */
 #define QUICKLY_READ_BYTES (512 * MIB) /* a larger file is checked against the limit first */
+#define HUGE_PAGE_BYTES (2 * MIB)
+
+/* Only the pages that are filled take memory. Small ones would cost as much time as the reading. */
+static bool make_room(Table *table, int64_t entries) {
+    size_t bytes = roundup((size_t)entries * sizeof *table->entries, (size_t)HUGE_PAGE_BYTES);
+    table->entries = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+    if (table->entries && bytes > HUGE_PAGE_BYTES)
+        madvise(table->entries, bytes, MADV_HUGEPAGE);
+    return table->entries != NULL;
+}
 
 /* Recordings store the digest, so it must never change. */
 static void summarise(Table *table) {
@@ -47,8 +58,7 @@ static bool read_text(Table *table, int file, int64_t size, bool is_csv, Place p
     if (size > QUICKLY_READ_BYTES && scanner_least_entries(&scanner) > MAX_TABLE_ENTRIES)
         return refuse_count(table, place, error);
     int64_t room = MIN(size / 2 + 1, MAX_TABLE_ENTRIES);
-    /* Only the pages that are filled take memory. */
-    if (!(table->entries = malloc((size_t)(room + 1) * sizeof *table->entries)))
+    if (!make_room(table, room + 1))
         return error_no_memory(error);
     if (!scanner.fault)
         table->count = table_read_text(&scanner, is_csv, table->entries, room);
@@ -84,7 +94,7 @@ static bool read_npy(Table *table, FILE *in, Place place, Error *error) {
         fault = "the array is empty";
     if (!fault && header.count > MAX_TABLE_ENTRIES)
         return refuse_count(table, place, error);
-    if (!fault && !(table->entries = malloc((size_t)header.count * sizeof *table->entries)))
+    if (!fault && !make_room(table, header.count))
         return error_no_memory(error);
     if (fault || (fault = npy_read_items(in, &header, table->entries, header.count)) ||
         (fault = widen_items(&header, table->entries)))
