@@ -42,7 +42,6 @@ Phrase report_whereabouts(const Report *report) {
 
 /* An estimate is given only where the counts and the prediction come to much the same. */
 static Word data_size(const Evidence *evidence) {
-    const double alike = 2;
     const Build *build = &evidence->report->build;
     double bytes = evidence->footprint_bytes;
     if (build->generated)
@@ -54,7 +53,7 @@ static Word data_size(const Evidence *evidence) {
         return (Word){0};
     if (evidence_knows_footprint(evidence))
         return word_bytes(bytes);
-    if (!evidence->prediction || bytes > alike * evidence->prediction->least_footprint_bytes)
+    if (!evidence->prediction || evidence_footprints_differ(evidence))
         return (Word){0};
     if (program_scatters(evidence->program)) /* only the prediction knows that draws repeat */
         bytes = fmin(bytes, evidence->prediction->footprint_bytes);

@@ -86,6 +86,8 @@ typedef struct {
 
 /* Otherwise `footprint_bytes` is only an estimate. */
 bool evidence_knows_footprint(const Evidence *evidence);
+/* Whether the prediction allows for far less than that, as it does for skewed draws. */
+bool evidence_footprints_differ(const Evidence *evidence);
 
 /* Borrows the report. */
 Evidence evidence_of(const Report *report, Knowledge knowledge);

@@ -56,6 +56,10 @@ static Stage busiest_stage(const double *busy, Stage besides, double most) {
     return busiest;
 }
 
+static bool is_overrated(const Evidence *evidence) {
+    return evidence->prediction->time_us > OVERRATED * evidence->time_us;
+}
+
 static Stage likeliest_stage(const Evidence *evidence, const double *busy) {
     Stage stage = busiest_stage(busy, STAGE_COUNT, OVERRATED);
     if (stage == STAGE_COUNT || busy[stage] < BUSY_ENOUGH)
@@ -68,6 +72,11 @@ static Stage likeliest_stage(const Evidence *evidence, const double *busy) {
     if (stage == STAGE_L2 && evidence->timing && !is_counted(evidence, stage) &&
         share >= NEARLY_SATURATED)
         return STAGE_DRAM;
+    /* Where the clock refutes the waits, work on the SM that fills most of the time remains. */
+    Stage next = busiest_stage(busy, STAGE_LATENCY, INFINITY);
+    if (stage == STAGE_LATENCY && is_overrated(evidence) &&
+        (next == STAGE_L1 || next == STAGE_SHARED) && busy[next] >= SURELY_BUSY)
+        return next;
     return stage;
 }
 
@@ -87,10 +96,6 @@ static bool l1_may_spare_l2(const Evidence *evidence) {
         if (l1_may_spare(evidence, &evidence->program->sites[i]))
             return true;
     return false;
-}
-
-static bool is_overrated(const Evidence *evidence) {
-    return evidence->prediction->time_us > OVERRATED * evidence->time_us;
 }
 
 /* With DRAM's bytes unsure, it could be anything from idle to the limit. */
@@ -148,11 +153,6 @@ static Claim limit_by_busy_stages(const Evidence *evidence) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         busy[stage] = evidence_busy(evidence, stage);
     Stage stage = likeliest_stage(evidence, busy);
-    /* Where the clock refutes the waits, work on the SM that fills most of the time remains. */
-    Stage next = busiest_stage(busy, STAGE_LATENCY, INFINITY);
-    if (stage == STAGE_LATENCY && is_overrated(evidence) &&
-        (next == STAGE_L1 || next == STAGE_SHARED) && busy[next] >= SURELY_BUSY)
-        stage = next;
     if (!is_up_to_caches(evidence, busy, stage))
         return (evidence->timing ? measured_limit : predicted_limit)(evidence, busy, stage);
     double share = sure_dram_share(evidence);

@@ -55,6 +55,12 @@ bool evidence_knows_footprint(const Evidence *evidence) {
     return !isnan(bounds_value(lines));
 }
 
+bool evidence_footprints_differ(const Evidence *evidence) {
+    const Prediction *prediction = evidence->prediction;
+    return prediction &&
+           prediction->least_footprint_bytes < ALIKE_FOOTPRINTS * evidence->footprint_bytes;
+}
+
 static bool uses_space(const Program *program, Space space) {
     for (int i = 0; i < program->site_count; i++)
         if (program->sites[i].space == space)
@@ -142,7 +148,7 @@ static Residence residence_by_size(const Evidence *evidence) {
     /* Skewed draws show only their busiest lines, so this may be far too little, or all. */
     double least = evidence->prediction ? evidence->prediction->least_footprint_bytes : NAN;
     if (!evidence_knows_footprint(evidence) && !evidence->report->build.generated &&
-        least < SURELY_PAST_L2 * l2_bytes && least < ALIKE_FOOTPRINTS * evidence->footprint_bytes)
+        least < SURELY_PAST_L2 * l2_bytes && evidence_footprints_differ(evidence))
         return RESIDENCE_UNKNOWN;
     bool made_to_fit =
         evidence->report->build.generated && evidence->report->build.sizing.home != HOME_DRAM;

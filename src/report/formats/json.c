@@ -83,7 +83,7 @@ static void put_count(json_t *object, const char *key, double count, const Tally
     put_figure(object, key, rounded_to_margin(count, tally->margin));
 }
 
-static void put_counts(json_t *object, const Tally *tally) {
+static void put_counts(json_t *object, const Tally *tally, double margin) {
     json_t *histogram = json_object();
     for (int cost = 1; cost <= WARP_LANES; cost++)
         if (tally->histogram[cost] > 0)
@@ -95,7 +95,7 @@ static void put_counts(json_t *object, const Tally *tally) {
     put_count(object, "lines", tally->lines, tally);
     put_count(object, "useful_bytes", tally->useful_bytes, tally);
     put(object, "histogram", histogram);
-    put_figure(object, "margin", tally->margin);
+    put_figure(object, "margin", margin);
 }
 
 static json_t *access_json(const Program *program, const Counts *counts, int index) {
@@ -109,8 +109,7 @@ static json_t *access_json(const Program *program, const Counts *counts, int ind
     put_figure(access, "line", site->line);
     put_figure(access, "width", site->width);
     put(access, "broadcast", json_boolean(tally_is_broadcast(tally)));
-    put_counts(access, tally);
-    put_figure(access, "margin", counts_margin_of(counts, index));
+    put_counts(access, tally, counts_margin_of(counts, index));
     put_count(access, "wavefronts", is_shared ? tally->wavefronts : NAN, tally);
     put_count(access, "ideal_wavefronts", is_shared ? tally->ideal_wavefronts : NAN, tally);
     return access;
@@ -129,8 +128,7 @@ static json_t *total_json(const Report *report) {
     put(total, "exact", json_boolean(counts->exact));
     put(total, "every_thread_checked",
         json_boolean(counts->checked || report->measurement.state == MEASURE_TIMED));
-    put_counts(total, &counts->total);
-    put_figure(total, "margin", counts->margin);
+    put_counts(total, &counts->total, counts->margin);
     put_count(total, "distinct_bytes", counts_distinct_bytes(counts, report->build.program),
               &counts->total);
     return total;
