@@ -63,12 +63,29 @@ static void an_access_that_the_sample_never_meets_has_no_margin(void **state) {
     counts_free(run);
 }
 
+static void work_that_grows_across_a_triangle_is_sampled_closely(void **state) {
+    (void)state;
+    const char *body = "mov.u32 %r1, %ctaid.y; sub.s32 %r2, %r1, %x; mul.lo.s32 %r2, %r2, 16;"
+                       "setp.le.s32 %p0, %r2, 0; @%p0 ret;"
+                       "again: st.global.u32 [%a], %r2; sub.s32 %r2, %r2, 1; setp.gt.s32 %p1, %r2, "
+                       "0; @%p1 bra again;";
+    for (int side = 200; side <= 500; side += 100) {
+        const Program *program =
+            sketch_block((Sketch){.body = body, .blocks = side, .rows = side}, 0)->program;
+        Tally sampled = total_of(program, false);
+        double exact = 16 * (pow(side, 3) - side) / 6;
+        assert_true(sampled.margin < 0.02);
+        assert_true(fabs(sampled.requests - exact) <= sampled.margin * exact);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lone_odd_block_is_found),
         cmocka_unit_test(so_is_a_lone_odd_thread),
         cmocka_unit_test(a_known_odd_block_widens_no_margin),
         cmocka_unit_test(an_access_that_the_sample_never_meets_has_no_margin),
+        cmocka_unit_test(work_that_grows_across_a_triangle_is_sampled_closely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,7 +59,7 @@ static void build(const Sketch *sketch) {
         buffers[1].contents = (BufferContents){fill_b, &latest.sketch, NULL, 4, NONE, 1};
     KernelLaunch launch = {
         .block = {sketch->threads ? sketch->threads : WARP_LANES, 1, 1},
-        .grid = {sketch->blocks ? sketch->blocks : 1, 1, 1},
+        .grid = {sketch->blocks ? sketch->blocks : 1, sketch->rows ? sketch->rows : 1, 1},
         .dynamic_shared_bytes = sketch->dynamic_shared_bytes,
         .argument_bytes = arguments,
         .pointers = (const JobPointer[]){{0, 0, 0}, {8, 1, 0}},

@@ -25,6 +25,7 @@ typedef struct {
     const char *before; /* declarations of the module, on one line */
     const char *body;
     int threads, blocks; /* 32 and 1 if 0 */
+    int rows;            /* of so many blocks; 1 if 0 */
     int n, dynamic_shared_bytes;
     int32_t (*b)(int64_t index); /* its words; zeros if NULL */
     CacheMode cache;

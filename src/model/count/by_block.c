@@ -121,7 +121,7 @@ static bool plan_round(BlockRun *run, double draws, Error *error) {
             wanted *= 2;
         if (stratum->walked || (int64_t)wanted * SPARSEST_WALK > stratum->size)
             stratum->walked = true;
-        else if (!stratum_draw(stratum, wanted))
+        else if (!stratum_draw(stratum, strata->program, wanted))
             return error_no_memory(error);
     }
     return true;

@@ -9,8 +9,15 @@
 /* One watched count in one stratum, a block. */
 typedef struct {
     double mean, least, most;
-    double variance; /* from one drawn block to the next, so that a steady trend adds little */
+    double variance; /* between drawn neighbours, so that a steady trend adds little */
 } Spread;
+
+static double count_of(const DrawnBlock *block, const int *sites, int site_count, int watched) {
+    double count = 0;
+    for (int i = 0; i < site_count; i++)
+        count += block->counts[sites[i] * WATCHED_COUNTS + watched];
+    return count;
+}
 
 static Spread spread_of(const Stratum *stratum, const int *sites, int site_count, int watched) {
     Spread spread = {.least = INFINITY};
@@ -19,16 +26,15 @@ static Spread spread_of(const Stratum *stratum, const int *sites, int site_count
         tally_watched_counts(&stratum->sums[sites[i]].tally, counts);
         spread.mean += counts[watched] / (double)stratum->counted;
     }
-    double before = 0;
     for (int block = 0; block < stratum->drawn_count; block++) {
-        double count = 0;
-        for (int i = 0; i < site_count; i++)
-            count += stratum->drawn[block].counts[sites[i] * WATCHED_COUNTS + watched];
-        if (block > 0)
-            spread.variance += pow(count - before, 2) / (2.0 * (stratum->drawn_count - 1));
+        const DrawnBlock *own = &stratum->drawn[block];
+        double count = count_of(own, sites, site_count, watched);
+        if (own->neighbour != NONE) {
+            double next = count_of(&stratum->drawn[own->neighbour], sites, site_count, watched);
+            spread.variance += pow(count - next, 2) / (2.0 * (stratum->drawn_count - 1));
+        }
         spread.least = fmin(spread.least, count);
         spread.most = fmax(spread.most, count);
-        before = count;
     }
     return spread;
 }

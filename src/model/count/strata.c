@@ -2,8 +2,11 @@
 
 #include "coalex/base/hash.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
+
+enum { RANKED_BLOCKS = 32 };
 
 static bool add_stratum(Strata *strata, BlockBox box, bool flat) {
     if (box_blocks(&box) <= 0)
@@ -65,18 +68,30 @@ void strata_release(Strata *strata) {
     }
 }
 
-static int64_t place_in_box(const Stratum *stratum, int64_t place) {
-    if (stratum->runs.count == 0)
-        return place;
+/* The stratum's blocks that follow each other in its box, around the one at `place`. */
+static BlockRange run_around(const Stratum *stratum, int64_t place, int64_t *length) {
+    const BlockRange *runs = stratum->runs.items;
     int run = 0;
     for (int beyond = stratum->runs.count; beyond - run > 1;) {
         int middle = (run + beyond) / 2;
-        if (stratum->runs.items[middle].place <= place)
+        if (runs[middle].place <= place)
             run = middle;
         else
             beyond = middle;
     }
-    return stratum->runs.items[run].box_place + place - stratum->runs.items[run].place;
+    BlockRange found = runs ? runs[run] : (BlockRange){0};
+    *length = (run + 1 < stratum->runs.count ? runs[run + 1].place : stratum->size) - found.place;
+    return found;
+}
+
+/* Every other row runs backwards, so that blocks with near places are near in the grid. */
+static int64_t place_in_box(const Stratum *stratum, int64_t place) {
+    int64_t length = 0, width = stratum->box.end[0] - stratum->box.first[0];
+    BlockRange run = run_around(stratum, place, &length);
+    int64_t forwards = run.box_place + place - run.place, row = forwards / width;
+    int64_t first = MAX(run.box_place, row * width),
+            end = MIN(run.box_place + length, (row + 1) * width);
+    return row % 2 ? first + (end - 1 - forwards) : forwards;
 }
 
 int64_t stratum_block(const Stratum *stratum, const Program *program, int64_t place) {
@@ -91,23 +106,63 @@ static int64_t stretch_start(const Stratum *stratum, int index, int count) {
     return stratum->size / count * index + stratum->size % count * index / count;
 }
 
-bool stratum_draw(Stratum *stratum, int wanted) {
+static int compare_columns(const void *left, const void *right) {
+    const DrawnBlock *a = left, *b = right;
+    return a->column != b->column ? (a->column > b->column) - (a->column < b->column)
+                                  : (a->place > b->place) - (a->place < b->place);
+}
+
+/* Stretches spread the draws over a grid's rows. To spread them over its columns too, each is one
+ * of several random blocks, by a rank along x that hops evenly. Every block stays as likely. */
+static DrawnBlock draw_in_stretch(const Stratum *stratum, const Program *program, int index,
+                                  int count) {
+    const uint64_t golden_hop = 0x9E3779B97F4A7C15;
+    int64_t first = stretch_start(stratum, index, count),
+            length = stretch_start(stratum, index + 1, count) - first;
+    int offered = program->blocks > program->grid[0] ? RANKED_BLOCKS : 1;
+    DrawnBlock blocks[RANKED_BLOCKS];
+    for (int i = 0; i < offered; i++) {
+        int64_t place = first + hash63((int64_t)(count + index) * offered + i) % length;
+        int64_t x = stratum_block(stratum, program, place) % program->grid[0];
+        blocks[i] = (DrawnBlock){place, (double)x / (double)program->grid[0], NONE, NULL};
+    }
+    qsort(blocks, (size_t)offered, sizeof *blocks, compare_columns);
+    uint64_t phase = ((uint64_t)hash63(count + stratum->size) << 1) +
+                     golden_hop * (uint64_t)(stratum->drawn_count > 0 ? index / 2 : index);
+    return blocks[(phase >> 32) * (uint64_t)offered >> 32];
+}
+
+static int nearest_later(const Stratum *stratum, int index) {
+    const DrawnBlock *own = &stratum->drawn[index];
+    int nearest = NONE;
+    double least = INFINITY;
+    for (int i = index + 1; i < stratum->drawn_count; i++) {
+        double down = (double)(stratum->drawn[i].place - own->place) / (double)stratum->size;
+        if (down >= least)
+            break;
+        double distance = down + fabs(stratum->drawn[i].column - own->column);
+        nearest = distance < least ? i : nearest;
+        least = fmin(least, distance);
+    }
+    return nearest;
+}
+
+bool stratum_draw(Stratum *stratum, const Program *program, int wanted) {
     if (wanted <= stratum->drawn_count)
         return true;
     DrawnBlock *drawn = calloc((size_t)wanted, sizeof *drawn);
     if (!drawn)
         return false;
     for (int i = 0, kept = 0; i < wanted; i++) {
-        int64_t first = stretch_start(stratum, i, wanted),
-                end = stretch_start(stratum, i + 1, wanted);
-        if (kept < stratum->drawn_count && stratum->drawn[kept].place < end)
-            drawn[i] = stratum->drawn[kept++];
-        else
-            drawn[i].place = first + hash63(wanted + i) % (end - first);
+        bool has_one = kept < stratum->drawn_count &&
+                       stratum->drawn[kept].place < stretch_start(stratum, i + 1, wanted);
+        drawn[i] = has_one ? stratum->drawn[kept++] : draw_in_stretch(stratum, program, i, wanted);
     }
     free(stratum->drawn);
     stratum->drawn = drawn;
     stratum->drawn_count = wanted;
+    for (int i = 0; i < wanted; i++)
+        drawn[i].neighbour = nearest_later(stratum, i);
     return true;
 }
 

@@ -11,6 +11,8 @@ enum { EDGE_STRATA = 27, MAX_STRATA = 96, MOST_DRAWN_BLOCKS = 4096 /* of one str
 
 typedef struct {
     int64_t place; /* in the stratum */
+    double column; /* its x, as a share of the grid's width */
+    int neighbour; /* the nearest of the stratum's later drawn blocks; in the last, NONE */
     float *counts; /* the watched ones, for each site */
 } DrawnBlock;
 
@@ -52,7 +54,7 @@ bool strata_divide(Strata *strata, bool by_edges);
 Stratum *strata_add_kind(Strata *strata, const Stratum *parent, uint64_t kind);
 bool stratum_begin_run(Stratum *stratum, int64_t box_place);
 /* Doubles the drawn blocks until they are `wanted`. A new one has no counts yet. */
-bool stratum_draw(Stratum *stratum, int wanted);
+bool stratum_draw(Stratum *stratum, const Program *program, int wanted);
 void strata_release(Strata *strata);
 
 int64_t stratum_block(const Stratum *stratum, const Program *program, int64_t place);
