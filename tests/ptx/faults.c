@@ -60,6 +60,16 @@ static void an_endless_loop_only_spends_fuel(void **state) {
     assert_int_equal(error.place.line, 4);
 }
 
+static void a_matrix_takes_a_whole_warp(void **state) {
+    (void)state;
+    assert_fault((Sketch){.before = ".shared .align 16 .b8 tile[512];",
+                          .threads = 48,
+                          .body = "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [tile];"},
+                 2,
+                 "thread 32 of block 5 moves a matrix, which takes a whole warp, and its warp has "
+                 "16 threads");
+}
+
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
@@ -67,6 +77,7 @@ int main(void) {
         cmocka_unit_test(a_barrier_that_never_completes_is_named),
         cmocka_unit_test(a_failed_assertion_is_named),
         cmocka_unit_test(an_endless_loop_only_spends_fuel),
+        cmocka_unit_test(a_matrix_takes_a_whole_warp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,6 +83,12 @@ static INLINED void fill_step(Machine *machine, Warp *warp, const Op *op, uint64
 VECTORIZED Served warp_request(Machine *machine, Warp *warp, const Op *op, uint32_t lanes,
                                Step *step, Error *error) {
     const Access *access = &machine->kernel->accesses[op->target];
+    if (access->needs_whole_warp && warp->all != UINT32_MAX) {
+        machine_fault(machine, warp, op, 0, error,
+                      "moves a matrix, which takes a whole warp, and its warp has %s",
+                      word_plural(__builtin_popcount(warp->all), "thread").text);
+        return SERVED_FAULT;
+    }
     Lanes addresses;
     find_addresses(machine, warp, op, addresses.lane);
     lanes &= ~warp->served;

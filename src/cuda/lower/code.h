@@ -232,7 +232,8 @@ typedef struct {
     int prefetch;
     bool one_lane; /* the assembler combines the lanes, as they all have one address */
     bool retries;  /* a compare-and-swap loop, which serves one lane of each bank at a time */
-    int copies;    /* in the machine code, or 0 if that is not known */
+    bool needs_whole_warp; /* a matrix's access, which is undefined with fewer lanes */
+    int copies;            /* in the machine code, or 0 if that is not known */
     int sites[SPACE_COUNT];
 } Access;
 

@@ -47,7 +47,9 @@ static void access_rows(Lowering *lowering, Op address, MemoryOp op, int tiles) 
         test.out = lower_temporary(lowering);
         lower_guard_by(lowering, lower_within_guard(lowering, lower_emit(lowering, test)));
     }
-    lower_access(lowering, address, (Access){.op = op, .kind = ACCESS_MATRIX, .width = ROW_BYTES});
+    lower_access(
+        lowering, address,
+        (Access){.op = op, .kind = ACCESS_MATRIX, .width = ROW_BYTES, .needs_whole_warp = true});
     lowering->model.guard = model.guard;
     lowering->model.flags = model.flags;
 }
@@ -125,7 +127,7 @@ static void access_by_lanes(Lowering *lowering, const Fragment *fragment, Op add
     int first =
         multiply_add(lowering, together ? place : group, lower_constant(lowering, bytes),
                      multiply_add(lowering, together ? group : place, pitch, address.in[0]));
-    Access access = {.op = op, .width = together ? held * bytes : bytes};
+    Access access = {.op = op, .width = together ? held * bytes : bytes, .needs_whole_warp = true};
     for (int column = 0; column < fragment->length; column += tile_length) {
         for (int line = 0; line < fragment->lines; line += tile_lines) {
             for (int next = 0; next < (together ? 1 : held); next++) {

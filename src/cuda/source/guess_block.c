@@ -91,6 +91,7 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, 32, 8, 1);
         offer(&blocks, 16, 16, 1);
         offer(&blocks, 8, 8, 1);
+        offer(&blocks, instance->uses_block[1] ? WARP_LANES : 0, 1, 1);
         offer(&blocks, 4, 4, 1);
     } else {
         offer(&blocks, entry->most_threads, 1, 1);
@@ -101,7 +102,7 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, facts->static_shared_bytes > 0 && tile >= WARP_LANES ? tile : 0, 1, 1);
         for (int threads = USUAL_THREADS; threads >= WARP_LANES / 2; threads /= 2)
             offer(&blocks, uses[0] ? threads : 1, 1, 1);
-        offer(&blocks, 2 * USUAL_THREADS, 1, 1);
+        offer(&blocks, uses[0] ? 2 * USUAL_THREADS : WARP_LANES, 1, 1);
         offer(&blocks, MOST_BLOCK_THREADS, 1, 1);
     }
     return blocks;
