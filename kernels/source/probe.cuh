@@ -19,11 +19,17 @@ template <int what> COALEX_INLINE void coalex_tell(long long subject = 0, long l
                  "l"(value));
 }
 
-// Values that the compiler cannot know.
-__device__ __align__(16) char coalex_unknown[1024];
+// Values that the compiler cannot know. Each lies at a new place, or it would fold x / y to 1.
+template <class T> COALEX_INLINE T *coalex_unknown() {
+    char own;
+    void *place;
+    asm("mov.u64 %0, %1;" : "=l"(place) : "l"(&own));
+    return (T *)__builtin_assume_aligned(place, 16);
+}
 template <class T> COALEX_INLINE void coalex_forget(T &value) {
-    if constexpr (sizeof(T) <= sizeof coalex_unknown)
-        memcpy((void *)&value, coalex_unknown, sizeof(T));
+    constexpr size_t most_bytes = 1024;
+    if constexpr (sizeof(T) <= most_bytes)
+        memcpy((void *)&value, (const void *)coalex_unknown<T>(), sizeof(T));
 }
 template <class T> COALEX_INLINE void coalex_unset(T &value) {
     if constexpr (__is_trivially_constructible(T))
@@ -31,17 +37,17 @@ template <class T> COALEX_INLINE void coalex_unset(T &value) {
 }
 struct coalex_any {
     template <class T> COALEX_INLINE operator T() const {
-        return *(T *)coalex_unknown;
+        return *coalex_unknown<T>();
     }
 };
 
 // The same, but a pointer has had something added to it.
 struct coalex_moved {
     template <class T> COALEX_INLINE operator T() const {
-        return *(T *)coalex_unknown;
+        return *coalex_unknown<T>();
     }
     template <class T> COALEX_INLINE operator T *() const {
-        return (T *)(*(char **)coalex_unknown + ((long long *)coalex_unknown)[1]);
+        return (T *)(*coalex_unknown<char *>() + *coalex_unknown<long long>());
     }
 };
 
@@ -83,7 +89,7 @@ template <class T> struct coalex_plain<const T> : coalex_plain<T> {};
 template <class T> struct coalex_plain<volatile T> : coalex_plain<T> {};
 template <class T> struct coalex_plain<const volatile T> : coalex_plain<T> {};
 template <class R, class... A> COALEX_INLINE void coalex_call(R (*function)(A...)) {
-    function(*(typename coalex_plain<A>::type *)coalex_unknown...);
+    function(*coalex_unknown<typename coalex_plain<A>::type>()...);
 }
 
 template <int what> COALEX_INLINE void coalex_shape(dim3 shape) {

@@ -9,12 +9,6 @@
 #define MAIN(statements) \
     "int main() {\nfloat *a; int n = 8, m = 24;\n" statements "\nk<<<1, 32>>>(a, n);\n}\n"
 
-static void assert_assumes(const char *text, const char *words) {
-    Opened opened = open_kernel(text, NULL);
-    assert_has(assumptions_of(&opened).text, words);
-    close_kernel(&opened);
-}
-
 static void a_helper_changes_what_it_takes_by_reference(void **state) {
     (void)state;
     assert_launch(FILL MAIN("std::swap(n, m);"), "k<<<1, 32>>>(a, 24)");
@@ -237,6 +231,14 @@ static void a_neighbours_variable_is_no_call(void **state) {
     scratch_remove(&folder);
 }
 
+static void two_unknown_values_are_not_taken_to_be_equal(void **state) {
+    (void)state;
+    assert_assumes(FILL MAIN("n = rows(); m = columns(); n /= m;"), "Guessed arguments: n =");
+    assert_assumes(FILL
+                   "void run(float *a, int all, int part) { k<<<1, 32>>>(a, all - part + 1); }",
+                   "Guessed arguments: n =");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -261,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_volumes_pitch_is_that_of_the_allocation),
         cmocka_unit_test(a_guessed_variable_is_stated_with_its_value),
         cmocka_unit_test(a_neighbours_variable_is_no_call),
+        cmocka_unit_test(two_unknown_values_are_not_taken_to_be_equal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

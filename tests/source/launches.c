@@ -162,6 +162,22 @@ static void a_numba_array_is_guessed_to_lie_in_rows(void **state) {
     close_kernel(&opened);
 }
 
+static void offsets_in_bytes_are_guessed_as_zeros(void **state) {
+    (void)state;
+    assert_assumes("__global__ void k(const int *offsets, char *a) {\n"
+                   "*(float *)(a + offsets[threadIdx.x]) = 1; }",
+                   "are a guess: all 0.");
+}
+
+static void a_guessed_block_is_a_whole_warp_for_matrices(void **state) {
+    (void)state;
+    assert_assumes(
+        "using namespace nvcuda;\n__global__ void k(float *c) {\n"
+        "wmma::fragment<wmma::accumulator, 16, 16, 16, float> f; wmma::fill_fragment(f, 0);\n"
+        "wmma::store_matrix_sync(c, f, 16, wmma::mem_row_major); }",
+        "block 32.");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -174,6 +190,8 @@ int main(void) {
         cmocka_unit_test(mistakes_are_refused_with_their_cause),
         cmocka_unit_test(ptx_opens_with_its_last_unused_arguments_left_out),
         cmocka_unit_test(a_numba_array_is_guessed_to_lie_in_rows),
+        cmocka_unit_test(offsets_in_bytes_are_guessed_as_zeros),
+        cmocka_unit_test(a_guessed_block_is_a_whole_warp_for_matrices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,6 +87,12 @@ void assert_has(const char *text, const char *part) {
         fail_msg("'%s' lacks '%s'", text, part);
 }
 
+void assert_assumes(const char *text, const char *words) {
+    Opened opened = open_kernel(text, NULL);
+    assert_has(assumptions_of(&opened).text, words);
+    close_kernel(&opened);
+}
+
 void assert_launch(const char *text, const char *launch) {
     Opened opened = open_kernel(text, NULL);
     assert_string_equal(launch_of(&opened).text, launch);

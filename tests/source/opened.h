@@ -35,6 +35,7 @@ int64_t first_address(const Opened *opened, int site, int lane);
 
 void assert_has(const char *text, const char *part);
 void assert_launch(const char *text, const char *launch);
+void assert_assumes(const char *text, const char *words);
 /* A `line` of 0 is none. */
 void assert_refused(const char *text, const KernelFlags *flags, int line, const char *words);
 

@@ -69,6 +69,13 @@ PtxTerm ptx_term(const PtxModule *module, PtxOperand operand, int index) {
     return module->terms.items[operand.first_term + index];
 }
 
+int ptx_earliest_target(const PtxModule *module, const PtxInstruction *instruction, int earliest) {
+    if (opcode_is(instruction->opcode, "brx"))
+        return 0;
+    PtxTerm target = ptx_term(module, ptx_operand(module, instruction, 0), 0);
+    return target.kind == TERM_LABEL && target.index < earliest ? target.index : earliest;
+}
+
 bool opcode_is(const char *opcode, const char *words) {
     if (*opcode != *words)
         return false;

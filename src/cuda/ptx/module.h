@@ -149,6 +149,8 @@ static inline int64_t round_up_to(int64_t value, int64_t step) {
 PtxOperand ptx_operand(const PtxModule *module, const PtxInstruction *instruction, int index);
 /* A term past the last is a sink. */
 PtxTerm ptx_term(const PtxModule *module, PtxOperand operand, int index);
+/* The earliest instruction that this one branches to, or else `earliest`. */
+int ptx_earliest_target(const PtxModule *module, const PtxInstruction *instruction, int earliest);
 /* Whether "ld.global.f32" begins with the whole words "ld" or "ld.global". */
 bool opcode_is(const char *opcode, const char *words);
 /* Whether it has the qualifier "global". */

@@ -18,15 +18,6 @@ static bool is_compilers_integer(const PtxModule *module, PtxTerm term) {
     return isdigit((unsigned char)name[*name == 'd']);
 }
 
-/* The earliest instruction that this one branches to, or else `earliest`. */
-static int earliest_target(const PtxModule *module, const PtxInstruction *instruction,
-                           int earliest) {
-    if (opcode_is(instruction->opcode, "brx"))
-        return 0;
-    PtxTerm target = ptx_term(module, ptx_operand(module, instruction, 0), 0);
-    return target.kind == TERM_LABEL && target.index < earliest ? target.index : earliest;
-}
-
 static void note_writes(Summer *summer, const PtxInstruction *instruction, bool in_loop) {
     PtxOperand results = ptx_operand(summer->module, instruction, 0);
     for (int i = 0; !results.is_address && i < results.term_count; i++) {
@@ -47,7 +38,7 @@ bool summer_start(Summer *summer, const PtxModule *module, const PtxFunction *fu
     int end = function->first_instruction + function->instruction_count, loop_start = end;
     for (int i = end - 1; summer->registers && i >= function->first_instruction; i--) {
         const PtxInstruction *instruction = &module->instructions.items[i];
-        loop_start = earliest_target(module, instruction, loop_start);
+        loop_start = ptx_earliest_target(module, instruction, loop_start);
         note_writes(summer, instruction, i >= loop_start);
     }
     return summer->registers != NULL;

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-enum { NEWEST_DRIVER = 13000 };
+enum { NEWEST_DRIVER = 13000, LONGEST_QUOTED_NAME = 80 };
 
 static const Survey *find_survey(KernelFile *file, const KernelChoices *choices,
                                  const CompileTarget *target, CompileFailure *failure) {
@@ -44,7 +44,10 @@ static void name_guesses(const Instance *instance, CompileFailure *failure) {
                  "; the types were guessed: paste a whole kernel to give them");
     else if (instance->guessed_name)
         snprintf(error->message + used, sizeof error->message - used,
-                 "; %.80s is a guess, and --launch gives it", instance->name.text);
+                 "; %s is a guess, and --launch gives it",
+                 strlen(instance->name.text) <= LONGEST_QUOTED_NAME
+                     ? instance->name.text
+                     : "the list of template arguments");
 }
 
 static bool compile_once(KernelFile *file, Compiled *job) {

@@ -46,6 +46,7 @@ static void add_macro(Unit *unit, int at, bool is_conditional) {
         Symbol used = symbol == NONE ? (Symbol){0} : unit->symbols.items[symbol];
         macro->marks_device |= is_among(&token, DEVICE_WORDS) || used.marks_device;
         macro->marks_kernel |= is_word(&token, "__global__") || used.marks_kernel;
+        macro->ends_statement = is_any_mark(&token, ";}");
     }
     Declaration declaration = declaration_of(DECLARATION_MACRO, (TokenRun){at, at + 1});
     declaration.name = at;

@@ -1,5 +1,6 @@
 #include "folding.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -217,15 +218,21 @@ static const PtxInstruction *instruction_at(const Folding *folding, int index) {
 void folding_pass(Folding *folding, int index) {
     const PtxInstruction *instruction = instruction_at(folding, index);
     bool is_joined = index == 0 || instruction->is_target;
-    for (int i = 0; is_joined && i < folding->function->register_count; i++)
-        if (folding->settings[i] > 1) /* another path may have set it */
+    for (int i = 0; is_joined && i < folding->function->register_count; i++) {
+        if (index == 0)
+            folding->passed[i] = 0;
+        /* Another path may have set it, unless only one setting can have run so far. */
+        bool has_one_source = folding->passed[i] == 1 && !folding->in_loop[index];
+        if (folding->settings[i] > 1 && !has_one_source)
             folding->values[i] = unknown;
+    }
     PtxOperand results = ptx_operand(folding->module, instruction, 0);
     bool is_plain = !results.is_list && instruction->guard.kind == TERM_SINK;
     for (int i = 0; i < results.term_count && !results.is_address; i++) {
         PtxTerm result = ptx_term(folding->module, results, i);
         if (result.kind != TERM_REGISTER)
             continue;
+        folding->passed[result.index]++;
         int64_t shift = compute_shift(folding, instruction),
                 *known = &folding->shifts[result.index];
         if (folding->settings[result.index] == 1)
@@ -247,12 +254,21 @@ static void count_settings(Folding *folding, const PtxInstruction *instruction) 
 
 bool folding_start(Folding *folding, const PtxModule *module, const PtxFunction *function) {
     size_t registers = (size_t)function->register_count + 1;
-    *folding = (Folding){module, function, calloc(registers, sizeof(PtxTerm)),
-                         calloc(registers, sizeof(int64_t)), calloc(registers, sizeof(int))};
-    if (!folding->values || !folding->shifts || !folding->settings)
+    *folding = (Folding){.module = module,
+                         .function = function,
+                         .values = calloc(registers, sizeof(PtxTerm)),
+                         .shifts = calloc(registers, sizeof(int64_t)),
+                         .settings = calloc(registers, sizeof(int)),
+                         .passed = calloc(registers, sizeof(int)),
+                         .in_loop = calloc((size_t)function->instruction_count + 1, sizeof(bool))};
+    if (!folding->values || !folding->shifts || !folding->settings || !folding->passed ||
+        !folding->in_loop)
         return false;
-    for (int i = 0; i < function->instruction_count; i++)
+    for (int i = function->instruction_count - 1, loop_start = INT_MAX; i >= 0; i--) {
         count_settings(folding, instruction_at(folding, i));
+        loop_start = ptx_earliest_target(module, instruction_at(folding, i), loop_start);
+        folding->in_loop[i] = function->first_instruction + i >= loop_start;
+    }
     for (int i = 0; i < function->instruction_count; i++) /* a use may stand before its setting */
         folding_pass(folding, i);
     return true;
@@ -262,4 +278,6 @@ void folding_release(Folding *folding) {
     free(folding->values);
     free(folding->shifts);
     free(folding->settings);
+    free(folding->passed);
+    free(folding->in_loop);
 }

@@ -10,6 +10,8 @@ typedef struct {
     PtxTerm *values; /* for each register: a number, a variable's address, or TERM_SINK */
     int64_t *shifts; /* for each register: see folded_shift */
     int *settings;   /* for each register: how many instructions set it */
+    int *passed;     /* for each register: how many of those have been passed */
+    bool *in_loop;   /* for each instruction: a later one may run before it */
 } Folding;
 
 /* Whether it succeeds or not, the folding is for folding_release. */

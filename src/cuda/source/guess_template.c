@@ -12,6 +12,8 @@ static const char *value_by_its_name(const CToken *tokens, TokenRun parameter, b
     Word word = name == NONE ? (Word){0} : spelling(&tokens[name]);
     if (is_word(&tokens[parameter.to - 2], "bool"))
         return "false";
+    if (is_like("*pad*", word.text))
+        return "0";
     if (is_like("?(k)B[MN]", word.text))
         return "64";
     if (is_like("?(k)BK", word.text))
@@ -58,7 +60,23 @@ static Phrase guess_type(const Unit *unit, const Declaration *kernel, int index,
     return phrase_format("%s", is_integer ? "int" : "float");
 }
 
+/* The 16 of `static_assert(M == 16)`, or NULL. */
+static const CToken *asserted_value(const CToken *tokens, const CToken *name, TokenRun kernel) {
+    for (int at = kernel.from; at < kernel.to; at++) {
+        TokenRun test = inside(tokens, at + 1);
+        for (int i = test.from; is_word(&tokens[at], "static_assert") && i < test.to; i++)
+            if (is_any_mark(&tokens[i - 1], "(&") && same_spelling(&tokens[i], name) &&
+                are_marks(&tokens[i + 1], "==") && tokens[i + 3].kind == C_NUMBER &&
+                is_any_mark(&tokens[i + 4], ",)&|"))
+                return &tokens[i + 3];
+    }
+    return NULL;
+}
+
 static Phrase guess_value(const CToken *tokens, TokenRun parameter, TokenRun kernel, bool is_flat) {
+    const CToken *asserted = asserted_value(tokens, &tokens[parameter.to - 1], kernel);
+    if (asserted)
+        return phrase_format("%s", spelling(asserted).text);
     const char *guess = value_by_its_name(tokens, parameter, is_flat);
     if (is_squared(tokens, &tokens[parameter.to - 1], kernel) && strcmp(guess, "256") == 0)
         guess = "32";

@@ -52,10 +52,11 @@ static Trial try_plan(Instance *instance, const KernelChoices *choices, const Ke
     return worst;
 }
 
-/* Smaller contents keep an index within a table, and a count of iterations short. */
+/* Smaller contents keep an index within a table, and a count of iterations short. Zeros
+ * come last, for offsets in bytes that must stay aligned. */
 Trial guess_settle(Instance *instance, const KernelChoices *choices, KernelPlan *plan,
                    Error *fault) {
-    static const int64_t limits[] = {INT32_MAX, 256, 16, 2};
+    static const int64_t limits[] = {INT32_MAX, 256, 16, 2, 1};
     KernelPlan typed = *plan, trial = *plan;
     Scope scope = instance_scope(instance, choices);
     if (instance->option->typed)
@@ -68,6 +69,8 @@ Trial guess_settle(Instance *instance, const KernelChoices *choices, KernelPlan 
     int64_t most_shared = USUAL_SHARED_LIMIT - kernel_facts(instance->kernel)->static_shared_bytes;
     while (best == TRIAL_FAULTS) {
         for (int i = 0; i < (has_contents ? COUNT_OF(limits) : 1) && best != TRIAL_ENDS; i++) {
+            if (limits[i] == 1 && best != TRIAL_FAULTS)
+                break;
             trial.content_limit = limits[i];
             Trial outcome = try_plan(instance, choices, &trial, has_contents, fault);
             if (outcome > best)

@@ -9,13 +9,12 @@ static const struct {
     {"@(*offset*|*start*|*begin*|*first*|*base|*shift*|*border*|*seed*|*pad*|*lo|low*|[ijt]|ii|jj|"
      "*idx|*index|*_id|pos)",
      0},
-    {"@(*iter*|*step*|*rep?(s|eat*)|*times|*round*|*pass*|*level*|*flag*|*mode*|*dilation*|*group?("
-     "s)|inc?(r|x|y)|*stride_[hwxy]|is_*|use_*)",
+    {"@(*iter*|*step*|*rep?(s|eat*)|*times|*round*|*pass*|*level*|*flag*|*mode*|*dilation*|"
+     "*group?(s)|inc?(r|x|y)|*stride_[hwxy]|is_*|use_*)",
      1},
     {"@(stride|s|skip|gap|*radius*|rad|*halo*|*scale*|*factor*)", 2},
-    {"@(*@(kernel|filter|mask|window|pool)?(_)@(size|width|height|depth|rows|cols|dim|len*|[hw])|k?"
-     "(_)size|k[hw]|*"
-     "channel*|comp*)",
+    {"@(*@(kernel|filter|mask|window|pool)?(_)@(size|width|height|depth|rows|cols|dim|len*|[hw])|"
+     "k?(_)size|k[hw]|*channel*|comp*)",
      3},
     {"@(*batch*|*head?(s)|NH|*tiles)", 8},
     {"@(*block?(_)size*|*bins*|*classes*|*cluster*|*feature*)", 256},

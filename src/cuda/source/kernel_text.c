@@ -104,7 +104,8 @@ static Message first_message(const Unit *unit, const char *log) {
 static bool may_be_constant(const Unit *unit, int symbol) {
     for (const CToken *token = unit->tokens.items + 1; token->kind != C_END; token++) {
         if (token->kind == C_NAME && token->symbol == symbol &&
-            (is_used_as_type(token) || is_any_mark(token + 1, "([.") || are_marks(token + 1, "::")))
+            (is_used_as_type(token) || is_any_mark(token + 1, "([.") ||
+             are_marks(token + 1, "::") || (is_mark(token + 1, '<') && is_mark(token + 3, '>'))))
             return false;
     }
     return true;
@@ -202,6 +203,8 @@ char *compile_kernel(const Unit *unit, int declaration, const char *instance,
     }
     selection_release(&selection);
     free(text);
+    if (!result && failure->error.bad_input) /* NVRTC can crash on a template that is undefined */
+        error_input(&failure->error, "%s%s", failure->error.message, missing_headers(unit).text);
     if (compiled || !result)
         return result;
     explain(unit, declaration, result, failure);

@@ -196,7 +196,7 @@ static int64_t content_range(const Instance *instance, const KernelPlan *plan) {
             largest = MAX(largest, plan->values[i]);
     if (largest < 2 * WARP_LANES)
         largest = MIN(plan->grid[0] * plan->grid[1], INT32_MAX) * shape_size(plan->block);
-    return MAX(2, MIN(largest, plan->content_limit));
+    return MIN(MAX(2, largest), plan->content_limit);
 }
 
 static Phrase *new_assumption(Maker *maker) {
@@ -312,8 +312,8 @@ static void state_guesses(Maker *maker) {
     state_parted_buffers(maker);
     state_launch_guesses(maker);
     Contents kind = (Contents)maker->scope.choices->values[CHOICE_CONTENTS];
-    Phrase how = phrase_format("all 1");
-    if (kind != CONTENTS_SAME)
+    Phrase how = phrase_format("all %d", kind == CONTENTS_SAME);
+    if (kind != CONTENTS_SAME && maker->range > 1)
         how =
             phrase_format("%s 0 to %s", kind == CONTENTS_RANDOM ? "random, from" : "in order, from",
                           word_count((double)maker->range - 1).text);

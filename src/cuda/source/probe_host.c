@@ -167,12 +167,6 @@ static void write_flattened(const HostWriter *host, int index) {
     }
 }
 
-static const HostStatement *switch_of(const HostWriter *host, const HostStatement *inner) {
-    while (inner->parent != NONE && inner->kind != HOST_SWITCH)
-        inner = &host->body->statements.items[inner->parent];
-    return inner;
-}
-
 static bool is_case(const HostWriter *host, const HostStatement *statement) {
     return statement->kind == HOST_LABEL &&
            is_word(&host->tokens[statement->tokens.from], "case") &&
@@ -187,7 +181,7 @@ static void write_match(const HostWriter *host, const HostStatement *label) {
 
 /* It is reached by its own value, or by that of a case just above it. */
 static void write_case(const HostWriter *host, const HostStatement *label) {
-    const HostStatement *around = switch_of(host, label);
+    const HostStatement *around = host_around(host->body, label, AROUND_SWITCH);
     if (begin_piece(host, label->tokens.from) > 0)
         return;
     if (!around->launches) {
@@ -203,7 +197,7 @@ static void write_case(const HostWriter *host, const HostStatement *label) {
         write_text(host->writer, " || !(false");
         for (const HostStatement *other = around;
              other < host->body->statements.items + around->end; other++)
-            if (is_case(host, other) && switch_of(host, other) == around)
+            if (is_case(host, other) && host_around(host->body, other, AROUND_SWITCH) == around)
                 write_match(host, other);
         write_text(host->writer, ")");
     }

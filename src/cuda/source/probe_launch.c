@@ -146,6 +146,11 @@ static bool is_first_unknown(const HostWriter *host, const HostStatement *statem
 static void open_lambda(const HostWriter *host, const HostStatement *statement, int lambda) {
     write_directives(host->writer, statement->tokens.from);
     write_text(host->writer, "{");
+    /* PyTorch compiles the lambda for several types. This is the usual one. */
+    Word caller = spelling(&host->tokens[statement->tokens.from]);
+    if (is_like("AT_DISPATCH_@(FLOATING|ALL|INTEGRAL)_TYPES*", caller.text))
+        write_text(host->writer, "using scalar_t = %s;",
+                   strstr(caller.text, "INTEGRAL") ? "int" : "float");
     int end = first_use(host, statement, lambda);
     for (int at = lambda; at < end; at++)
         if (is_first_unknown(host, statement, lambda, at))

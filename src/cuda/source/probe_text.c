@@ -62,8 +62,8 @@ static void write_kernel(Probe *probe, int index) {
         if (probe->order->requests[i].declaration == index)
             write_text(writer,
                        "COALEX_ROOT void coalex_request_%d() { coalex_tell<TELL_REQUEST>(%d); "
-                       "coalex_call(%s%s); }",
-                       i, i, spelling(&probe->tokens[kernel->name]).text,
+                       "coalex_call(%.*s%s); }",
+                       i, i, probe->tokens[kernel->name].length, probe->tokens[kernel->name].text,
                        probe->order->requests[i].template_arguments.text);
 }
 
@@ -85,7 +85,7 @@ static void write_host_function(Probe *probe, int index) {
     write_piece(writer, function->body);
     write_text(writer, "COALEX_ROOT void coalex_root_%d() {", index);
     if (!is_word(name, "main"))
-        write_text(writer, "coalex_call(%s); }", spelling(name).text);
+        write_text(writer, "coalex_call(%.*s); }", name->length, name->text);
     else if (find_mark(probe->tokens, inside(probe->tokens, function->parameters), ',') <
              probe->tokens[function->parameters].partner)
         write_text(writer, "coalex_main(1, coalex_any()); }");
@@ -225,6 +225,9 @@ char *probe_text(Probe *probe, Error *error) {
     write_text(writer, "#define COALEX_RESIZES %d\n", may_resize_vectors(unit));
     write_text(writer, "enum { TELL_NOTHING, " TELLS(TELL_NAME) "};\n%s",
                embedded_text("source/probe.cuh"));
+    if (selection_names_any(&probe->selection, "Tensor") &&
+        selection_names_any(&probe->selection, "@(torch|at)"))
+        write_text(writer, "%s", embedded_text("source/tensor.cuh"));
     write_members(probe);
     write_preamble(writer);
     for (int symbol = 0; symbol < unit->symbols.count; symbol++)

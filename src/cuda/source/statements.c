@@ -1,6 +1,7 @@
 #include "statements.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { DEEPEST_STATEMENTS = 200 };
 
@@ -13,6 +14,15 @@ static int skip_directives(const CToken *tokens, int at, int end) {
 static int past_semicolon(const CToken *tokens, int at, int end) {
     int semicolon = find_mark(tokens, (TokenRun){at, end}, ';');
     return semicolon < end ? semicolon + 1 : end;
+}
+
+/* As `CHECK(x)` may, a macro's call can be a statement with no semicolon. */
+static int past_simple(const Unit *unit, int at, int end) {
+    const CToken *tokens = unit->tokens.items;
+    bool is_whole = tokens[at].kind == C_NAME && is_mark(&tokens[at + 1], '(') &&
+                    unit->symbols.items[tokens[at].symbol].ends_statement &&
+                    tokens[token_after(tokens, at + 1)].kind == C_NAME;
+    return is_whole ? MIN(token_after(tokens, at + 1), end) : past_semicolon(tokens, at, end);
 }
 
 static int past_label(const CToken *tokens, int at, int end) {
@@ -94,7 +104,7 @@ static int read_parts(HostBody *body, int index, TokenRun rest, int depth) {
     case HOST_LABEL:
         return past_label(tokens, at, rest.to);
     default:
-        return past_semicolon(tokens, at, rest.to);
+        return past_simple(body->unit, at, rest.to);
     }
 }
 
@@ -205,9 +215,8 @@ bool host_initialises(const HostBody *body, Declarator declarator) {
            may_move_pointer(body->unit, value);
 }
 
-static const HostStatement *loop_or_switch_of(const HostBody *body, const HostStatement *inner) {
-    while (inner->parent != NONE && inner->kind != HOST_LOOP && inner->kind != HOST_DO &&
-           inner->kind != HOST_SWITCH)
+const HostStatement *host_around(const HostBody *body, const HostStatement *inner, unsigned kinds) {
+    while (inner->parent != NONE && !(kinds & 1u << inner->kind))
         inner = &body->statements.items[inner->parent];
     return inner;
 }
@@ -228,7 +237,7 @@ static bool matters(const HostBody *body, const HostStatement *statement) {
         unsigned kinds = changes_in(body, statement->condition);
         return reads_command_line(tokens, statement->condition) ? kinds & CHANGE_BY_HELPER : kinds;
     } else if (statement->kind == HOST_LABEL || statement->kind == HOST_JUMP) {
-        const HostStatement *around = loop_or_switch_of(body, statement);
+        const HostStatement *around = host_around(body, statement, AROUND_LOOP | AROUND_SWITCH);
         bool is_case = is_among(&tokens[list.from], "case default");
         return around->kept && (is_case || (statement->kind == HOST_JUMP && !around->launches));
     }
@@ -302,7 +311,7 @@ static void keep_what_matters(HostBody *body) {
 
 /* `main` returns early for want of a command line, which is no reason to doubt its launches. */
 static bool may_skip_launch(const HostBody *body, const HostStatement *statement) {
-    const HostStatement *loop = loop_or_switch_of(body, statement);
+    const HostStatement *loop = host_around(body, statement, AROUND_LOOP | AROUND_SWITCH);
     const Unit *unit = body->unit;
     if (statement->kind == HOST_RETURN)
         return body->statements.items[0].launches && body->own_symbol != NONE &&

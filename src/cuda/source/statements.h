@@ -20,6 +20,8 @@ typedef enum {
     HOST_RETURN,
 } HostKind;
 
+enum { AROUND_LOOP = 1 << HOST_LOOP | 1 << HOST_DO, AROUND_SWITCH = 1 << HOST_SWITCH };
+
 typedef struct {
     HostKind kind;
     TokenRun tokens;
@@ -48,6 +50,8 @@ void host_body_name(const HostBody *body, Selection *selection);
 
 /* The next launch, or call of a launcher, from `*at` on. A call has no configuration. */
 bool host_next_launch(const HostBody *body, int *at, int end, LaunchSyntax *launch);
+/* The innermost statement of those kinds that holds it, or else the whole body. */
+const HostStatement *host_around(const HostBody *body, const HostStatement *inner, unsigned kinds);
 /* Of a needed variable only. */
 Change host_change(const HostBody *body, int at);
 /* Whether a variable of this name is declared within the statement. */

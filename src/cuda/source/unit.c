@@ -1,6 +1,8 @@
 /* Gathers the tokens of a file and its headers, and pairs their brackets. */
 #include "unit.h"
 
+#include "launch_macros.h"
+
 #include "coalex/base/embedded.h"
 #include "coalex/base/file.h"
 
@@ -28,39 +30,6 @@ typedef struct {
     Branching branchings[DEEPEST_NESTING];
     int branching_count, repeating; /* how many of those repeat brackets */
 } Reader;
-
-typedef struct {
-    const char *text;
-    int length, symbol;
-} SymbolKey;
-
-static int compare_keys(const void *left, const void *right) {
-    const SymbolKey *a = left, *b = right;
-    return a->length != b->length ? a->length - b->length
-                                  : memcmp(a->text, b->text, (size_t)a->length);
-}
-
-int unit_symbol(const Unit *unit, const char *name, int length) {
-    SymbolKey *const *found = (SymbolKey *const *)tfind(&(SymbolKey){name, length, NONE},
-                                                        &unit->symbol_tree, compare_keys);
-    return found ? (*found)->symbol : NONE;
-}
-
-static int intern(Unit *unit, CToken name) {
-    name.symbol = unit_symbol(unit, name.text, name.length);
-    if (name.symbol != NONE)
-        return name.symbol;
-    name.symbol = unit->symbols.count;
-    SymbolKey *key = malloc(sizeof *key);
-    if (key)
-        *key = (SymbolKey){name.text, name.length, name.symbol};
-    if (key && LIST_ADD(unit->symbols, (Symbol){.token = name, .definition = NONE}) &&
-        tsearch(key, &unit->symbol_tree, compare_keys))
-        return name.symbol;
-    free(key);
-    unit->out_of_memory = true;
-    return NONE;
-}
 
 static void append(Unit *unit, CToken token) {
     token.partner = unit->tokens.count;
@@ -167,8 +136,6 @@ static bool add_paired(Reader *reader, CToken token) {
 }
 
 static bool add_token(Reader *reader, CToken token) {
-    if (token.kind == C_NAME)
-        token.symbol = intern(reader->unit, token);
     CTokens again = {0};
     bool added = !is_word(&token, "__global__") || make_way_for_kernel(reader, &token, &again) ||
                  error_no_memory(reader->error);
@@ -195,6 +162,13 @@ static void follow_branches(Reader *reader, const CToken *word) {
     }
 }
 
+static bool count_bytes(Reader *reader, const char *text) {
+    reader->bytes += (int64_t)strlen(text);
+    return reader->bytes <= MAX_SOURCE_BYTES ||
+           error_input(reader->error, "the source and its headers are longer than the limit of %s",
+                       word_bytes(MAX_SOURCE_BYTES).text);
+}
+
 /* Takes over what the file points to. */
 static bool add_file(Reader *reader, SourceFile file) {
     if (!file.text || !LIST_ADD(reader->unit->files, file)) {
@@ -202,10 +176,7 @@ static bool add_file(Reader *reader, SourceFile file) {
         free(file.text);
         return error_no_memory(reader->error);
     }
-    reader->bytes += (int64_t)strlen(file.text);
-    return reader->bytes <= MAX_SOURCE_BYTES ||
-           error_input(reader->error, "the source and its headers are longer than the limit of %s",
-                       word_bytes(MAX_SOURCE_BYTES).text);
+    return count_bytes(reader, file.text);
 }
 
 static bool read_file(Reader *reader, int file, int nesting);
@@ -283,25 +254,57 @@ static bool add_directive(Reader *reader, CScanner *scanner, CToken directive, i
         scan_next(&(CScanner){words.at, words.end, words.at, 0, 0, false}).kind == C_END)
         skip_disabled(scanner);
     if (is_word(&word, "define") && first.kind == C_NAME)
-        directive.symbol = intern(reader->unit, first);
+        directive.symbol = unit_intern(reader->unit, first);
     for (CToken token = first; token.kind != C_END; token = scan_next(&words))
         if (token.kind == C_NAME)
-            intern(reader->unit, token);
+            unit_intern(reader->unit, token);
     append(reader->unit, directive);
+    if (is_among(&word, "define undef") && !reader->unit->out_of_memory)
+        launch_macro_note(reader->unit, reader->unit->tokens.count - 1);
+    return true;
+}
+
+static bool read_tokens(Reader *reader, CScanner scanner, int nesting);
+
+/* Takes over the text. A macro is no macro within itself. */
+static bool read_expansion(Reader *reader, const CToken *name, char *text, int nesting) {
+    Unit *unit = reader->unit;
+    if (!LIST_ADD(unit->expansions, text)) {
+        free(text);
+        return error_no_memory(reader->error);
+    }
+    CScanner scanner = scan_start(text, name->file);
+    scanner.line = name->line;
+    scanner.starts_line = false;
+    int definition = unit->symbols.items[name->symbol].launch_macro;
+    unit->symbols.items[name->symbol].launch_macro = NONE;
+    bool read = count_bytes(reader, text) && read_tokens(reader, scanner, nesting + 1);
+    unit->symbols.items[name->symbol].launch_macro = definition;
+    return read;
+}
+
+static bool add_code(Reader *reader, CScanner *scanner, CToken token, int nesting) {
+    if (token.kind == C_NAME)
+        token.symbol = unit_intern(reader->unit, token);
+    char *expansion =
+        nesting < DEEPEST_INCLUDES ? launch_macro_expand(reader->unit, &token, scanner) : NULL;
+    return expansion ? read_expansion(reader, &token, expansion, nesting)
+                     : add_token(reader, token);
+}
+
+static bool read_tokens(Reader *reader, CScanner scanner, int nesting) {
+    for (CToken token; (token = scan_next(&scanner)).kind != C_END;) {
+        if (token.kind == C_DIRECTIVE ? !add_directive(reader, &scanner, token, nesting)
+                                      : !add_code(reader, &scanner, token, nesting))
+            return false;
+        if (reader->unit->out_of_memory)
+            return error_no_memory(reader->error);
+    }
     return true;
 }
 
 static bool read_file(Reader *reader, int file, int nesting) {
-    Unit *unit = reader->unit;
-    CScanner scanner = scan_start(unit->files.items[file].text, file);
-    for (CToken token; (token = scan_next(&scanner)).kind != C_END;) {
-        if (token.kind == C_DIRECTIVE ? !add_directive(reader, &scanner, token, nesting)
-                                      : !add_token(reader, token))
-            return false;
-        if (unit->out_of_memory)
-            return error_no_memory(reader->error);
-    }
-    return true;
+    return read_tokens(reader, scan_start(reader->unit->files.items[file].text, file), nesting);
 }
 
 static char *flags_as_directives(const KernelFlags *flags) {
@@ -381,6 +384,9 @@ void unit_release(Unit *unit) {
         free(unit->files.items[i].path);
         free(unit->files.items[i].text);
     }
+    for (int i = 0; i < unit->expansions.count; i++)
+        free(unit->expansions.items[i]);
+    free(unit->expansions.items);
     tdestroy(unit->symbol_tree, free);
     free(unit->files.items);
     free(unit->tokens.items);

@@ -45,6 +45,8 @@ typedef struct {
     CToken token;
     int definition;                  /* the latest, or NONE */
     bool marks_device, marks_kernel; /* a macro that stands for __device__, or for __global__ */
+    bool ends_statement;             /* a macro that needs no semicolon after it */
+    int launch_macro;                /* its one #define with a launch; else 0, or NONE */
     bool is_member;                  /* of some struct */
     bool is_value_member;            /* and no pointer */
     bool changes_members;            /* a function that assigns to one of those */
@@ -53,7 +55,8 @@ typedef struct {
 
 typedef struct {
     LIST(SourceFile) files;
-    CTokens tokens; /* a C_END on either side */
+    LIST(char *) expansions; /* of macros that launch. Their tokens have the call's line */
+    CTokens tokens;          /* a C_END on either side */
     LIST(Symbol) symbols;
     void *symbol_tree;
     LIST(Declaration) declarations;
@@ -78,6 +81,8 @@ bool unit_read(Unit *unit, const UnitOrigin *origin, const KernelFlags *flags, E
 void unit_release(Unit *unit);
 /* NONE if the name occurs nowhere. */
 int unit_symbol(const Unit *unit, const char *name, int length);
+/* The same, but adds a new name. NONE if memory runs out. */
+int unit_intern(Unit *unit, CToken name);
 
 static inline bool is_callers_file(const Unit *unit, int file) {
     return unit->caller > 0 && file >= unit->caller;

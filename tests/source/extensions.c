@@ -1,0 +1,102 @@
+/* Launches that stand in macros, and in the host code of a PyTorch extension. */
+#include "opened.h"
+
+#define FILL_AS(name) \
+    "__global__ void " name "(float *a, int n) { if (threadIdx.x < n) a[threadIdx.x] = 1; }\n"
+#define FILL FILL_AS("k")
+#define TENSORS "#include <torch/extension.h>\n"
+
+static void a_macro_gives_its_launch(void **state) {
+    (void)state;
+    static const char *const programs[] = {
+        FILL "#define GO k<<<2, 32>>>(a, 8)\nint main() { GO; }",
+        FILL "#define GO(f, g, n) do { \\\n dim3 grid(g); f<<<grid, 32>>>(a, n); } while (0)\n"
+             "int main() { GO(k, max(1, 2), 4 + 4); }",
+        FILL "#define GO(f, ...) f<<<2, 32>>>(__VA_ARGS__)\nint main() { GO(k, a, 8); }",
+        FILL "#define GO(...) k<<<2, 32>>>(a, 8 __VA_ARGS__)\nint main() { GO(); }",
+        FILL "#ifdef __INTELLISENSE__\n#define ON(g, b)\n#else\n#define ON(g, b) <<< g, b >>>\n"
+             "#endif\nint main() { k ON(2, 32) (a, 8); }",
+        FILL "#define GO(n) k<<<2, 32>>>(a, n)\n#define TWICE(n) { puts(#n); GO(2 * n); }\n"
+             "int main() { TWICE(4) }",
+        FILL "#define GO k<<<1, 1>>>(a, 1)\n#undef GO\n#define GO k<<<2, 32>>>(a, 8)\n"
+             "int main() { GO; }",
+    };
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        assert_launch(programs[i], "k<<<2, 32>>>(a, 8)");
+}
+
+static void a_macro_may_define_the_launching_function(void **state) {
+    (void)state;
+    assert_launch(
+        FILL_AS("fill_f32") "#define BIND(type, n) \\\n"
+                            "void run_##type(float *a) { fill_ ## type<<<2, 32>>>(a, n); }\n"
+                            "BIND(f32, 8)\n",
+        "fill_f32<<<2, 32>>>(a, 8)");
+}
+
+static void a_launch_that_hangs_on_a_condition_is_a_stated_guess(void **state) {
+    (void)state;
+    assert_assumes(FILL "#ifdef WIDE\n#define GO k<<<2, 64>>>(a, 8)\n#else\n"
+                        "#define GO k<<<2, 32>>>(a, 8)\n#endif\nint main() { GO; }",
+                   "The launch is a guess");
+}
+
+static void a_macro_that_names_itself_leaves_a_stated_guess(void **state) {
+    (void)state;
+    assert_assumes(FILL "#define k(a, n) k<<<2, 32>>>(a, n)\nint main() { k(a, 8); }",
+                   "The launch is a guess");
+}
+
+static void a_tensors_sizes_are_guessed_and_the_rest_is_the_programs(void **state) {
+    (void)state;
+    const char *text =
+        TENSORS "template <int STEP> __global__ void k(float *a, int n) {\n"
+                "  static_assert(STEP % 3 == 0);\n"
+                "  int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) a[i * STEP] = 1; }\n"
+                "#define CHECK(t) if (!t.is_cuda()) { throw 1; }\n"
+                "void run(torch::Tensor x) {\n  CHECK(x)\n  constexpr int step = 3;\n"
+                "  auto y = torch::empty_like(x); int n = x.numel() / x.size(-1);\n"
+                "  k<step><<<(n + 95) / 96, 96>>>(y.data_ptr<float>(), n); }";
+    Opened opened = open_kernel(text, NULL);
+    assert_has(launch_of(&opened).text, "k<3><<<");
+    assert_int_equal(opened.build.program->block_threads, 96);
+    assert_has(assumptions_of(&opened).text, "Guessed arguments: n =");
+    close_kernel(&opened);
+}
+
+static void a_dispatch_over_types_takes_float(void **state) {
+    (void)state;
+    assert_launch(TENSORS "template <class T> __global__ void k(T *a) { a[threadIdx.x] = 1; }\n"
+                          "void run(at::Tensor x) {\n"
+                          "  AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), \"k\", ([&] {\n"
+                          "    k<scalar_t><<<2, 96>>>(x.data_ptr<scalar_t>()); })); }",
+                  "k<float><<<2, 96>>>(a)");
+}
+
+static void a_name_may_be_long(void **state) {
+    (void)state;
+#define LONG_NAME "gemm_m16n8k16_stages_dynamic_shared_transposed_swizzled_register_kernel"
+    assert_assumes(FILL_AS(LONG_NAME), "Guessed arguments: n =");
+}
+
+static void a_template_is_guessed_as_it_asserts(void **state) {
+    (void)state;
+    assert_assumes("template <int M, int N> __global__ void k(float *a) {\n"
+                   "static_assert(M == 24 && N == 40, \"shape\"); a[threadIdx.x * M + N] = 1; }",
+                   "k<24, 40>");
+}
+
+int main(void) {
+    need_compiler();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_macro_gives_its_launch),
+        cmocka_unit_test(a_macro_may_define_the_launching_function),
+        cmocka_unit_test(a_launch_that_hangs_on_a_condition_is_a_stated_guess),
+        cmocka_unit_test(a_macro_that_names_itself_leaves_a_stated_guess),
+        cmocka_unit_test(a_tensors_sizes_are_guessed_and_the_rest_is_the_programs),
+        cmocka_unit_test(a_dispatch_over_types_takes_float),
+        cmocka_unit_test(a_name_may_be_long),
+        cmocka_unit_test(a_template_is_guessed_as_it_asserts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
