@@ -8,7 +8,8 @@
 
 enum { FIXES_FORMAT = 1 };
 
-#define ROWS_APART 0.75  /* lines a sector, above which lanes lie on lines of their own */
+#define ROWS_APART 0.75 /* lines a sector, above which lanes lie on lines of their own */
+#define SHORTEST_QUOTED_US 0.1
 #define FIELDS_APART 1.5 /* times the ideal sectors, which misalignment alone seldom costs */
 
 /* Data that L2 holds can beat DRAM's peak, and then nothing is known of a least time. */
@@ -19,7 +20,8 @@ static void append_distance(Phrase *answer, const FixTrial *trial, int fix) {
     double bytes = counts ? counts_distinct_bytes(counts, trial->report->build.program) : NAN;
     double least_us = bytes / gpu->peak_gbps / 1e3;
     double times = fix_trial_time_us(trial, fix) / least_us;
-    if (!setting_is_knobs(&sweep->base) && isfinite(least_us) && isfinite(times) && times >= 1)
+    if (!setting_is_knobs(&sweep->base) && least_us >= SHORTEST_QUOTED_US && isfinite(times) &&
+        times >= 1)
         phrase_append(answer,
                       " That is %.1f times the %s in which DRAM at its peak moves these %s once.",
                       times, word_duration(least_us).text, word_bytes(bytes).text);
