@@ -27,6 +27,23 @@ static void a_value_that_may_have_changed_is_a_stated_guess(void **state) {
     assert_assumes(FILL MAIN("int *size = &n; *size = 3;"), "Guessed arguments: n =");
 }
 
+static void so_is_one_that_input_reaches(void **state) {
+    (void)state;
+    static const char *const programs[] = {
+        FILL MAIN("std::ifstream file(\"sizes\"); file >> n;"),
+        FILL MAIN("std::istringstream(line) >> shape.rows >> rest[0] >> n;"),
+        FILL MAIN("int head[2] = {4, 4}; fread(head, 4, 2, file); n = head[1];"),
+        FILL MAIN("int head[2] = {4, 4}; scanf(\"%d\", &head[1]); n = head[1];"),
+        FILL MAIN("int head[2] = {4, 4}; int *p = head; *p = 5; n = head[0];"),
+        FILL MAIN("readSize(\"sizes\", n);"),
+    };
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        assert_assumes(programs[i], "Guessed arguments: n =");
+    assert_launch(FILL MAIN("int shifted = m >> n; int sizes[] = {4, 5, 6};\n"
+                            "n += sizeof(sizes) / sizeof *sizes + sizes[1];"),
+                  "k<<<1, 32>>>(a, 16)");
+}
+
 static void so_is_one_that_code_which_is_not_followed_changes(void **state) {
     (void)state;
     static const char *const programs[] = {
@@ -244,6 +261,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_helper_changes_what_it_takes_by_reference),
         cmocka_unit_test(a_value_that_may_have_changed_is_a_stated_guess),
+        cmocka_unit_test(so_is_one_that_input_reaches),
         cmocka_unit_test(so_is_one_that_code_which_is_not_followed_changes),
         cmocka_unit_test(macros_arrays_and_lists_give_their_values),
         cmocka_unit_test(a_launch_that_only_a_later_iteration_makes_is_marked),

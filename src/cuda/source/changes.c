@@ -16,12 +16,21 @@ static bool assigns(const CToken *next) {
     return is_mark(next, '=') && !is_mark(next + 1, '=');
 }
 
-/* `cin >> rows >> columns` */
-static bool is_extracted(const CToken *name) {
-    while (name[-1].kind == C_MARK && are_marks(name - 2, ">>") && name[-3].kind == C_NAME) {
-        name -= 3;
-        if (is_word(name, "cin"))
+static bool names_stream_type(const CToken *token) {
+    return is_among(token, "istream iostream ifstream fstream istringstream stringstream");
+}
+
+/* `file >> shape.rows >> columns`, or the same after `istringstream(line)` */
+static bool is_extracted(const Unit *unit, int name) {
+    const CToken *tokens = unit->tokens.items;
+    if (!is_mark(&tokens[name - 1], '>') || !are_marks(&tokens[name - 2], ">>"))
+        return false;
+    for (int at = name - 1; tokens[at].kind == C_NAME || is_any_mark(&tokens[at], ">.])"); at--) {
+        if (tokens[at].kind == C_NAME &&
+            (is_word(&tokens[at], "cin") || names_stream_type(&tokens[at]) ||
+             unit->symbols.items[tokens[at].symbol].is_stream))
             return true;
+        at = tokens[at].partner; /* over what brackets enclose */
     }
     return false;
 }
@@ -33,9 +42,10 @@ static bool gets_other_name(const CToken *tokens, TokenRun variable) {
            is_mark(name - 3, '&') && !is_word(name - 4, "const") && !is_word(name - 5, "const");
 }
 
-static bool escapes(const CToken *name) {
+static bool escapes(const Unit *unit, int at) {
+    const CToken *name = &unit->tokens.items[at];
     return (is_mark(name - 1, '&') && is_any_mark(name - 2, "(,)=") && !name->spaced) ||
-           is_extracted(name);
+           is_extracted(unit, at);
 }
 
 /* `#define GROW(x) (x) *= 2` */
@@ -80,21 +90,31 @@ static bool takes_by_reference(const Unit *unit, const CToken *callee, int posit
     return false;
 }
 
-static bool is_passed_by_reference(const Unit *unit, TokenRun argument) {
+/* `readShape(path, rows, columns)` from a missing header may well take references. */
+static bool is_missing_reader(const Unit *unit, const CToken *callee) {
+    return unit->symbols.items[callee->symbol].definition == NONE &&
+           is_like("@(read|parse|load)?*", spelling(callee).text);
+}
+
+static ChangeKind change_by_call(const Unit *unit, TokenRun argument) {
     const CToken *tokens = unit->tokens.items;
     if (!is_any_mark(&tokens[argument.from - 1], "(,") || !is_any_mark(&tokens[argument.to], ",)"))
-        return false;
+        return CHANGE_NONE;
     int at = argument.from - 1, position = 0;
     for (; at > 0 && !is_any_mark(&tokens[at], "([{;"); at--) {
         position += is_mark(&tokens[at], ',');
         at = tokens[at].partner; /* over what brackets enclose */
     }
     if (!is_mark(&tokens[at], '('))
-        return false;
+        return CHANGE_NONE;
     int angle = is_mark(&tokens[at - 1], '>') ? opening_angle(tokens, at - 1) : NONE;
     const CToken *callee = &tokens[(angle == NONE ? at : angle) - 1];
-    return is_word(callee, "tie") ||
-           (callee->kind == C_NAME && takes_by_reference(unit, callee, position));
+    if (callee->kind != C_NAME)
+        return CHANGE_NONE;
+    if (is_word(callee, "tie") || takes_by_reference(unit, callee, position))
+        return CHANGE_BY_HELPER;
+    return is_missing_reader(unit, callee) && !reads_command_line(tokens, argument) ? CHANGE_UNKNOWN
+                                                                                    : CHANGE_NONE;
 }
 
 static int past_subscripts(const CToken *tokens, int at) {
@@ -129,8 +149,24 @@ void unit_prepare_changes(Unit *unit) {
             continue;
         Symbol *symbol = &unit->symbols.items[tokens[at].symbol];
         symbol->is_listed_array |= lists_array(tokens, at);
+        symbol->is_stream |= names_stream_type(&tokens[at - 1 - is_mark(&tokens[at - 1], '&')]);
         symbol->changes_members |= changes_members(unit, at);
     }
+}
+
+static ChangeKind change_of_array(const Unit *unit, int name) {
+    const CToken *tokens = unit->tokens.items;
+    TokenRun element = {name, past_subscripts(tokens, name + 1)};
+    if (assigns(&tokens[element.to]))
+        return CHANGE_ASSIGNED;
+    if (element.to > name + 1)
+        return escapes(unit, name) ? CHANGE_UNKNOWN : change_by_call(unit, element);
+    /* Its name alone is its address, but not in `sizeof(a)`, `size(a)` or `for (int n : a)`. */
+    const CToken *before = &tokens[name - 1 - is_mark(&tokens[name - 1], '(')];
+    bool is_measured = before->kind == C_NAME &&
+                       is_like("*@(size|count|len|elem)*", spelling(before).text) &&
+                       !is_mark(&tokens[element.to], ',');
+    return is_measured || is_any_mark(&tokens[name - 1], ":*") ? CHANGE_NONE : CHANGE_UNKNOWN;
 }
 
 Change change_at(const Unit *unit, int at) {
@@ -143,17 +179,17 @@ Change change_at(const Unit *unit, int at) {
     if (variable.to > at + 1 && is_mark(&tokens[variable.to], '(') &&
         unit->symbols.items[tokens[variable.to - 1].symbol].changes_members)
         return (Change){CHANGE_BY_HELPER, {at, variable.to - 2}};
-    if (unit->symbols.items[name->symbol].is_listed_array && is_mark(name + 1, '[') &&
-        assigns(&tokens[past_subscripts(tokens, at + 1)]))
-        return (Change){CHANGE_ASSIGNED, variable};
+    ChangeKind of_array =
+        unit->symbols.items[name->symbol].is_listed_array ? change_of_array(unit, at) : CHANGE_NONE;
+    if (of_array != CHANGE_NONE)
+        return (Change){of_array, variable};
     if (is_any_mark(&tokens[variable.to], "[("))
         return (Change){0};
-    if (escapes(name) || gets_other_name(tokens, variable))
+    if (escapes(unit, at) || gets_other_name(tokens, variable))
         return (Change){CHANGE_UNKNOWN, variable};
     if (assigns(&tokens[variable.to]) || is_increment(name - 2))
         return (Change){CHANGE_ASSIGNED, variable};
-    return (Change){is_passed_by_reference(unit, variable) ? CHANGE_BY_HELPER : CHANGE_NONE,
-                    variable};
+    return (Change){change_by_call(unit, variable), variable};
 }
 
 bool reads_command_line(const CToken *tokens, TokenRun expression) {

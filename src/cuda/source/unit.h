@@ -50,6 +50,7 @@ typedef struct {
     bool is_member;                  /* of some struct */
     bool is_value_member;            /* and no pointer */
     bool changes_members;            /* a function that assigns to one of those */
+    bool is_stream;                  /* as in `ifstream file(path);` */
     bool is_listed_array;            /* as in `int sizes[] = {1, 2};` */
 } Symbol;
 
