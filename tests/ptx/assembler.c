@@ -24,6 +24,22 @@ static void neighbouring_shared_loads_become_one(void **state) {
     assert_contains(sketch_run(sketch)->program->assumptions[0].text, "could not be asked");
 }
 
+static void the_loads_of_several_iterations_become_one(void **state) {
+    (void)state;
+    Sketch sketch = {.before = ".shared .align 16 .b32 tile[256];",
+                     .assembled = true,
+                     .body = "mov.u32 %r8, tile; mad.lo.u32 %r9, %t, 32, %r8; mov.u32 %r0, 0;\n"
+                             "st.shared.u32 [%r9], %t; bar.sync 0; mov.u32 %r2, 0;\n"
+                             "again:\nld.shared.u32 %r1, [%r9];\n"
+                             "mad.lo.u32 %r0, %r0, %r1, %r1; add.u32 %r9, %r9, 4;\n"
+                             "add.u32 %r2, %r2, 1; setp.ne.u32 %p1, %r2, 8;\n@%p1 bra again;\n"
+                             "st.global.u32 [%a], %r0;"};
+    const Outcome *outcome = sketch_run(sketch);
+    assert_int_equal(outcome->count, 4);
+    assert_int_equal(outcome->steps[2].request.width, 16);
+    assert_int_equal(outcome->steps[2].request.addresses[1], 48);
+}
+
 static void a_repeated_global_load_is_dropped(void **state) {
     (void)state;
     Sketch sketch = {.assembled = true,
@@ -56,6 +72,7 @@ static void the_retries_of_a_shared_float_atomic_are_listed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(neighbouring_shared_loads_become_one),
+        cmocka_unit_test(the_loads_of_several_iterations_become_one),
         cmocka_unit_test(a_repeated_global_load_is_dropped),
         cmocka_unit_test(global_stores_merge_where_their_alignment_is_known),
         cmocka_unit_test(the_retries_of_a_shared_float_atomic_are_listed),

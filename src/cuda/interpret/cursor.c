@@ -13,6 +13,7 @@ void machine_free(Cursor *cursor) {
     pages_release(&machine->pages);
     free(machine->registers);
     free(machine->visits);
+    free(machine->last_merged);
     free(machine->shared);
     free(machine->local);
     free(machine);
@@ -25,6 +26,7 @@ static void set_up_warp(Machine *machine, int number) {
     warp->state = WARP_ENDED;
     warp->registers = machine->registers + (ptrdiff_t)number * machine->kernel->slot_count;
     warp->visits = machine->visits + (ptrdiff_t)number * program->site_count;
+    warp->last_merged = machine->last_merged + (ptrdiff_t)number * machine->kernel->access_count;
     for (int lane = 0; lane < WARP_LANES; lane++) {
         int thread = number * WARP_LANES + lane;
         warp->all |= (uint32_t)(thread < program->block_threads) << lane;
@@ -49,12 +51,13 @@ Cursor *machine_new(const Program *program) {
     size_t register_bytes = warps * (size_t)kernel->slot_count * sizeof(Lanes);
     machine->registers = aligned_alloc(_Alignof(Lanes), register_bytes);
     machine->visits = calloc(warps * (size_t)program->site_count + 1, sizeof *machine->visits);
+    machine->last_merged = calloc(warps * (size_t)kernel->access_count + 1, sizeof(uint64_t));
     if (kernel->reads_shared)
         machine->shared = calloc((size_t)program->shared_bytes + 1, 1);
     if (kernel->reads_local)
         machine->local = calloc((size_t)program->block_threads, (size_t)kernel->local_bytes + 1);
-    if (!machine->registers || !machine->visits || (kernel->reads_shared && !machine->shared) ||
-        (kernel->reads_local && !machine->local)) {
+    if (!machine->registers || !machine->visits || !machine->last_merged ||
+        (kernel->reads_shared && !machine->shared) || (kernel->reads_local && !machine->local)) {
         machine_free(&machine->cursor);
         return NULL;
     }
@@ -76,6 +79,8 @@ static void begin(Machine *machine, int64_t block) {
     memset(machine->barriers, 0, sizeof machine->barriers);
     memset(machine->visits, 0,
            (size_t)(program->block_warps * program->site_count) * sizeof(int64_t));
+    memset(machine->last_merged, 0,
+           (size_t)program->block_warps * (size_t)machine->kernel->access_count * sizeof(uint64_t));
     if (machine->shared)
         memset(machine->shared, 0, (size_t)program->shared_bytes);
     pages_forget_writes(&machine->pages);

@@ -34,7 +34,8 @@ typedef struct {
     uint32_t served; /* lanes of the present access that have had their request */
     int barrier, tally;
     bool has_waited;
-    int64_t *visits; /* for each site */
+    int64_t *visits;       /* for each site */
+    uint64_t *last_merged; /* for each access that was widened: the address that it last named */
     int split_count;
     Split splits[MAX_SPLITS];
 } Warp;
@@ -63,6 +64,7 @@ typedef struct {
 
     Lanes *registers;
     int64_t *visits;
+    uint64_t *last_merged;
     unsigned char *shared, *local; /* NULL if their contents do not matter */
     uint64_t spare;
     uint64_t bad_address; /* of the request that faulted, or 0 */

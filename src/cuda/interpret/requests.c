@@ -60,6 +60,15 @@ static void interleave(Request *request, int64_t warp, int64_t local_bytes) {
     }
 }
 
+/* The assembler may unroll a loop and merge the accesses of several iterations. The first of those
+ * makes the request, and the others name later parts of the same bytes. */
+static bool is_merged_into_last(uint64_t *last, uint64_t address, int width) {
+    if (address != *last && (address ^ *last) < (uint64_t)width)
+        return true;
+    *last = address;
+    return false;
+}
+
 static INLINED void fill_step(Machine *machine, Warp *warp, const Op *op, uint64_t segment,
                               int site, Step *step) {
     const Program *program = &machine->launched->program;
@@ -115,6 +124,9 @@ VECTORIZED Served warp_request(Machine *machine, Warp *warp, const Op *op, uint3
         machine_bad_address(machine, warp, op, (uint32_t)bad, addresses.lane[bad], error);
         return SERVED_FAULT;
     }
+    if (access->width > access->named_width &&
+        is_merged_into_last(&warp->last_merged[op->target], addresses.lane[first], access->width))
+        return SERVED_NONE;
     Request *request = &step->request;
     /* A merged access begins at the multiple of its width. */
     uint64_t base = segment_base((int)segment), aligned = 0 - (uint64_t)access->width;

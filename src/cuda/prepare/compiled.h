@@ -28,6 +28,7 @@ struct Kernel {
     LIST(Value) constants;
     int slot_count;
     Access *accesses;
+    int access_count;
     AssembledInstruction *assembled; /* for operations with FLAG_ASSEMBLED */
 
     Area *areas;

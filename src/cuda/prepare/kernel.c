@@ -100,6 +100,7 @@ static bool compile(Kernel *kernel, const KernelOrigin *origin, const Assembly *
     kernel->registers = assembly && assembly->registers > 0 ? assembly->registers : USUAL_REGISTERS;
     kernel->local_bytes = round_up_to(code->local_bytes, LOCAL_ALIGNMENT);
     kernel->accesses = code->accesses.items;
+    kernel->access_count = code->accesses.count;
     kernel->offsets = code->offsets;
     code->accesses.items = NULL;
     code->offsets = NULL;
