@@ -20,6 +20,9 @@ typedef unsigned u_int;
 typedef unsigned char u_int8_t;
 typedef unsigned u_int32_t;
 typedef unsigned long u_int64_t;
+struct alignas(64) CUtensorMap {
+    unsigned long long opaque[16];
+};
 typedef unsigned char BYTE;
 typedef unsigned char UCHAR;
 typedef unsigned short WORD;

@@ -1,4 +1,4 @@
-/* Launches that stand in macros, and in the host code of a PyTorch extension. */
+/* Launches that stand in macros, in templates, and in the host code of a PyTorch extension. */
 #include "opened.h"
 
 #define FILL_AS(name) \
@@ -73,6 +73,22 @@ static void a_dispatch_over_types_takes_float(void **state) {
                   "k<float><<<2, 96>>>(a)");
 }
 
+static void an_instantiated_launcher_gives_its_launch(void **state) {
+    (void)state;
+    assert_launch(
+        "template <class T, int STEP> __global__ void k(T *a) { a[threadIdx.x * STEP] = 1; }\n"
+        "template <class T> void run(T *a) { k<T, 3><<<2, 96>>>(a); }\n"
+        "template void run<double>(double *a);\ntemplate void run<int>(int *a);",
+        "k<double, 3><<<2, 96>>>(a)");
+}
+
+static void a_kernel_may_take_a_tensor_map(void **state) {
+    (void)state;
+    assert_assumes("__global__ void k(const __grid_constant__ CUtensorMap map, float *a) {\n"
+                   "a[threadIdx.x] = sizeof map; }",
+                   "The launch is a guess");
+}
+
 static void a_name_may_be_long(void **state) {
     (void)state;
 #define LONG_NAME "gemm_m16n8k16_stages_dynamic_shared_transposed_swizzled_register_kernel"
@@ -95,6 +111,8 @@ int main(void) {
         cmocka_unit_test(a_macro_that_names_itself_leaves_a_stated_guess),
         cmocka_unit_test(a_tensors_sizes_are_guessed_and_the_rest_is_the_programs),
         cmocka_unit_test(a_dispatch_over_types_takes_float),
+        cmocka_unit_test(an_instantiated_launcher_gives_its_launch),
+        cmocka_unit_test(a_kernel_may_take_a_tensor_map),
         cmocka_unit_test(a_name_may_be_long),
         cmocka_unit_test(a_template_is_guessed_as_it_asserts),
     };

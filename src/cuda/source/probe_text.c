@@ -67,6 +67,21 @@ static void write_kernel(Probe *probe, int index) {
                        probe->order->requests[i].template_arguments.text);
 }
 
+/* The function's name, with the arguments of the first `template void launch<float>(...);`. */
+static TokenRun instantiated_name(const Probe *probe, const Declaration *function) {
+    const Unit *unit = probe->unit;
+    TokenRun name = {function->name, function->name + 1};
+    for (int i = unit->symbols.items[declared_symbol(unit, function)].definition; i != NONE;
+         i = unit->definitions.items[i].next) {
+        const Declaration *other =
+            &unit->declarations.items[unit->definitions.items[i].declaration];
+        const CToken *first = &probe->tokens[other->tokens.from];
+        if (other->parameters != NONE && is_word(first, "template") && !is_mark(first + 1, '<'))
+            name = (TokenRun){other->name, other->parameters};
+    }
+    return name;
+}
+
 static void write_host_function(Probe *probe, int index) {
     const Declaration *function = &probe->unit->declarations.items[index];
     const CToken *name = &probe->tokens[function->name];
@@ -85,7 +100,8 @@ static void write_host_function(Probe *probe, int index) {
     write_piece(writer, function->body);
     write_text(writer, "COALEX_ROOT void coalex_root_%d() {", index);
     if (!is_word(name, "main"))
-        write_text(writer, "coalex_call(%.*s); }", name->length, name->text);
+        write_text(writer, "coalex_call(%s); }",
+                   run_text(probe->tokens, instantiated_name(probe, function)).text);
     else if (find_mark(probe->tokens, inside(probe->tokens, function->parameters), ',') <
              probe->tokens[function->parameters].partner)
         write_text(writer, "coalex_main(1, coalex_any()); }");
