@@ -40,6 +40,21 @@ static void the_loads_of_several_iterations_become_one(void **state) {
     assert_int_equal(outcome->steps[2].request.addresses[1], 48);
 }
 
+static void two_loads_with_a_gap_stay_two(void **state) {
+    (void)state;
+    Sketch sketch = {.before = ".shared .align 16 .b32 tile[128];",
+                     .assembled = true,
+                     .body = "mov.u32 %r8, tile; mad.lo.u32 %r9, %t, 16, %r8;\n"
+                             "st.shared.u32 [%r9+4], %t; bar.sync 0;\n"
+                             "ld.shared.u32 %r0, [%r9];\nld.shared.u32 %r1, [%r9+8];\n"
+                             "ld.shared.u32 %r2, [%r9+8];\n"
+                             "mad.lo.u32 %r3, %r0, %r1, %r2; st.global.u32 [%a], %r3;"};
+    const Outcome *outcome = sketch_run(sketch);
+    assert_int_equal(outcome->count, 4);
+    assert_int_equal(outcome->steps[1].request.addresses[1], 16);
+    assert_int_equal(outcome->steps[2].request.addresses[1], 24);
+}
+
 static void a_repeated_global_load_is_dropped(void **state) {
     (void)state;
     Sketch sketch = {.assembled = true,
@@ -73,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(neighbouring_shared_loads_become_one),
         cmocka_unit_test(the_loads_of_several_iterations_become_one),
+        cmocka_unit_test(two_loads_with_a_gap_stay_two),
         cmocka_unit_test(a_repeated_global_load_is_dropped),
         cmocka_unit_test(global_stores_merge_where_their_alignment_is_known),
         cmocka_unit_test(the_retries_of_a_shared_float_atomic_are_listed),

@@ -162,5 +162,5 @@ bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text
         if (assembled->width < width)
             assembled->width = (int)width;
     }
-    return true;
+    return assembly_find_parted_loads(assembly, module) || error_no_memory(error);
 }

@@ -3,6 +3,8 @@
 
 #include "module.h"
 
+enum { WIDEST_MERGE = 16 /* bytes */ };
+
 typedef struct {
     int copies;           /* 0 if it was dropped, or merged into another */
     int width;            /* of the widest */
@@ -17,3 +19,5 @@ typedef struct {
 
 /* Reads what ptx_assemble wrote. */
 bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text, Error *error);
+/* Gives back its copies to a load that was listed under a neighbour. False without memory. */
+bool assembly_find_parted_loads(Assembly *assembly, const PtxModule *module);

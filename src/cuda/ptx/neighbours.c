@@ -1,13 +1,12 @@
 /* The assembler merges shared accesses only where it sees one base and neighbouring offsets. nvcc
  * computes shared addresses in 32 bits, and gets that. NVRTC has no way to, and often reaches
  * s[2*t] and s[2*t + 1] by different arithmetic. Such neighbours get the same arithmetic here. */
+#include "assembly.h"
 #include "sums.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { WIDEST_MERGE = 16 };
 
 typedef struct {
     const PtxInstruction *instruction;
