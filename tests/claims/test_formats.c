@@ -88,6 +88,21 @@ static void every_format_gives_guesses_and_what_is_not_counted(void **state) {
     case_free(opened);
 }
 
+static void only_the_clock_names_a_limit_beside_what_is_not_counted(void **state) {
+    (void)state;
+    Case opened = case_of(NULL, "");
+    Report *report = opened.report;
+    double predicted_us = report_evidence(report).time_us;
+    report->build.program->uncounted = &(Uncounted){12, {"a shared atomic retries"}, true};
+    report->build.program->uncounted_count = 1;
+    expect_text(report_verdict(report).text, "The limit is not known");
+    take_time(report, 4 * predicted_us);
+    expect_text(report_verdict(report).text, "The limit is not known");
+    take_time(report, predicted_us);
+    expect_text(report_verdict(report).text, "Limited by DRAM");
+    case_free(opened);
+}
+
 static int lines_before(const char *text, const char *end) {
     int lines = 0;
     for (; text < end; text++)
@@ -207,6 +222,7 @@ int main(void) {
         cmocka_unit_test(shared_memory_has_its_own_peak),
         cmocka_unit_test(residents_name_their_cap),
         cmocka_unit_test(every_format_gives_guesses_and_what_is_not_counted),
+        cmocka_unit_test(only_the_clock_names_a_limit_beside_what_is_not_counted),
         cmocka_unit_test(a_post_is_short_and_begins_with_the_answer),
         cmocka_unit_test(the_answer_blames_only_what_sets_the_time),
         cmocka_unit_test(atomics_on_one_word_are_no_broadcast),

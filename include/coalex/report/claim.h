@@ -17,6 +17,7 @@ typedef enum {
     CLAIM_LIMIT_EITHER, /* subject and rival: two Stages, of which one or both set it */
     CLAIM_UNEXPLAINED,  /* the busy share of the busiest Stage, which is the subject */
     CLAIM_UP_TO_CACHES, /* only counters can tell, by how much the caches keep */
+    CLAIM_LEFT_OUT,     /* it may be the accesses that are not counted */
     CLAIM_NO_REQUESTS,
 
     /* Why that stage has so much to do. */

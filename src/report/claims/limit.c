@@ -169,6 +169,10 @@ Claim limit_of(const Evidence *evidence) {
     const Counts *counts = evidence->counts;
     if (counts->total.requests + counts->shared.requests + counts->local.requests == 0)
         return (Claim){.kind = CLAIM_NO_REQUESTS};
+    /* Only the clock can show that the counted accesses fill the time. */
+    bool is_partial = evidence->program->uncounted_count > 0;
+    if (is_partial && !evidence->timing)
+        return (Claim){.kind = CLAIM_LEFT_OUT};
     if (sure_dram_share(evidence) >= SATURATED)
         return (Claim){.kind = CLAIM_LIMIT, .subject = STAGE_DRAM};
     if (evidence->timing && evidence_banks_share(evidence) >= SATURATED)
@@ -177,5 +181,5 @@ Claim limit_of(const Evidence *evidence) {
     bool names_none = claim.kind == CLAIM_UNEXPLAINED || claim.kind == CLAIM_UP_TO_CACHES;
     if (names_none && evidence_busy(evidence, STAGE_SHORT) > MOSTLY_FIXED_COST)
         return (Claim){.kind = CLAIM_BRIEF};
-    return claim;
+    return names_none && is_partial ? (Claim){.kind = CLAIM_LEFT_OUT} : claim;
 }

@@ -141,10 +141,12 @@ static Claim remark_of(const Evidence *evidence, const Claim *limit_claim) {
         return (Claim){.kind = CLAIM_IDLE_SMS,
                        .figure = (double)evidence->program->blocks,
                        .other = evidence->gpu->multiprocessors};
+    if (limit_claim->kind == CLAIM_LEFT_OUT)
+        return no_claim;
     if (limit != STAGE_SHORT &&
         evidence->time_us < BRIEF_LAUNCH * prediction->stage_us[STAGE_SHORT])
         return (Claim){.kind = CLAIM_BRIEF};
-    if (cached && wants_dram)
+    if (cached && wants_dram && !program_omits_global(evidence->program))
         return (Claim){.kind = CLAIM_FITS_L2};
     if (limit_claim->kind != CLAIM_LIMIT)
         return no_claim;

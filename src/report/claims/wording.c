@@ -238,6 +238,9 @@ static Phrase limit_words(const Verdict *verdict, const Evidence *evidence) {
     case CLAIM_UP_TO_CACHES:
         return phrase_format(
             "The limit depends on how much the caches keep, which only counters can tell.");
+    case CLAIM_LEFT_OUT:
+        return phrase_format("The limit is not known, since the prediction leaves out what is not "
+                             "counted.");
     case CLAIM_NO_REQUESTS:
         if (evidence->program->site_count + evidence->program->uncounted_count == 0)
             return phrase_format(
@@ -329,7 +332,8 @@ Phrase verdict_words(const Verdict *verdict, const Evidence *evidence) {
                                 bug_words(&verdict->bug, evidence->program),
                                 aside_words(&verdict->aside, evidence)};
     Phrase words = {0};
-    if (verdict->is_predicted && verdict->limit.kind != CLAIM_NO_REQUESTS)
+    ClaimKind limit = verdict->limit.kind;
+    if (verdict->is_predicted && limit != CLAIM_NO_REQUESTS && limit != CLAIM_LEFT_OUT)
         words = phrase_format("Predicted:");
     for (int i = 0; i < COUNT_OF(sentences); i++)
         if (*sentences[i].text)
