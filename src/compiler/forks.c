@@ -135,12 +135,39 @@ static void find_all(Search *search, MachineCode *code) {
             search->work < MOST_WORK)
             examine(search, at);
     }
-    for (int at = 0; at < search->count; at++) {
+}
+
+static bool is_listed(const Sass *sass) {
+    return (sass->kind == SASS_ACCESS || sass->kind == SASS_BRANCH) &&
+           sass->line >= FIRST_MARKED_LINE;
+}
+
+/* A jump of the assembler's own goes back from a slow path that it has put last. */
+static bool ends_loop(const Sass *sass) {
+    return sass->target <= 0 && (sass->kind == SASS_BRANCH ||
+                                 (sass->kind == SASS_JUMP && sass->line >= FIRST_MARKED_LINE));
+}
+
+/* It goes backwards, and so meets each loop's end first. */
+static void list_instructions(Search *search, MachineCode *code) {
+    for (int at = 0; at < search->count; at++)
+        code->instruction_count += is_listed(&search->sass[at]);
+    int *ends = search->stack, depth = 0, place = code->instruction_count;
+    ends[0] = 0;
+    for (int at = search->count - 1; at >= 0; at--) {
         const Sass *sass = &search->sass[at];
-        if ((sass->kind == SASS_ACCESS || sass->kind == SASS_BRANCH) &&
-            sass->line >= FIRST_MARKED_LINE)
-            code->instructions[code->instruction_count++] = (MachineInstruction){
-                sass->line, sass->width, fork_of(search, sass->line), search->apart[at]};
+        while (depth > 0 && at < ends[depth] + search->sass[ends[depth]].target)
+            depth--;
+        if (ends_loop(sass))
+            ends[++depth] = at;
+        if (is_listed(sass))
+            code->instructions[--place] = (MachineInstruction){.line = sass->line,
+                                                               .width = sass->width,
+                                                               .fork = fork_of(search, sass->line),
+                                                               .apart = search->apart[at],
+                                                               .loop = ends[depth],
+                                                               .depth = depth,
+                                                               .is_local = sass->is_local};
     }
 }
 
@@ -153,8 +180,10 @@ bool forks_find(const Sass *sass, int count, MachineCode *code, Error *error) {
     search.apart = calloc(room, sizeof *search.apart);
     code->instructions = calloc(room, sizeof *code->instructions);
     bool found = search.stack && search.sides && search.waits && search.apart && code->instructions;
-    if (found)
+    if (found) {
         find_all(&search, code);
+        list_instructions(&search, code);
+    }
     free(search.stack);
     free(search.sides);
     free(search.waits);

@@ -6,33 +6,46 @@
 
 enum { OPCODE_BITS = 9, ALWAYS = 7 /* as a predicate */, FIRST_ARCH_OF_SPLIT_TARGETS = 90 };
 
-typedef enum { OTHER, MOVES, MOVES_32, ATOMIC, BRA, BRX, BSSY, BSYNC, BREAK, GATHERS, ENDS } Family;
+typedef enum {
+    OTHER,
+    MOVES,
+    MOVES_LOCAL,
+    MOVES_32,
+    ATOMIC,
+    BRA,
+    BRX,
+    BSSY,
+    BSYNC,
+    BREAK,
+    GATHERS,
+    ENDS
+} Family;
 
 static const unsigned char families[1 << OPCODE_BITS] = {
-    [0x180] = MOVES,    /* LD */
-    [0x181] = MOVES,    /* LDG */
-    [0x183] = MOVES,    /* LDL */
-    [0x184] = MOVES,    /* LDS */
-    [0x185] = MOVES,    /* ST */
-    [0x186] = MOVES,    /* STG */
-    [0x187] = MOVES,    /* STL */
-    [0x188] = MOVES,    /* STS */
-    [0x17e] = MOVES_32, /* LDG.256, from compute capability 10.0 on */
-    [0x17f] = MOVES_32, /* STG.256 */
-    [0x18a] = ATOMIC,   /* ATOM */
-    [0x18c] = ATOMIC,   /* ATOMS */
-    [0x18d] = ATOMIC,   /* ATOMS.CAS */
-    [0x18e] = ATOMIC,   /* RED */
-    [0x1a2] = ATOMIC,   /* ATOM of floats */
-    [0x1a3] = ATOMIC,   /* ATOMG of floats */
-    [0x1a6] = ATOMIC,   /* RED of floats */
-    [0x1a8] = ATOMIC,   /* ATOMG */
-    [0x1a9] = ATOMIC,   /* ATOMG.CAS */
-    [0x148] = GATHERS,  /* WARPSYNC */
-    [0x11d] = GATHERS,  /* BAR */
-    [0x14d] = ENDS,     /* EXIT */
-    [0x150] = ENDS,     /* RET */
-    [0x147] = BRA,      [0x149] = BRX, [0x145] = BSSY, [0x141] = BSYNC, [0x142] = BREAK,
+    [0x180] = MOVES,       /* LD */
+    [0x181] = MOVES,       /* LDG */
+    [0x183] = MOVES_LOCAL, /* LDL */
+    [0x184] = MOVES,       /* LDS */
+    [0x185] = MOVES,       /* ST */
+    [0x186] = MOVES,       /* STG */
+    [0x187] = MOVES_LOCAL, /* STL */
+    [0x188] = MOVES,       /* STS */
+    [0x17e] = MOVES_32,    /* LDG.256, from compute capability 10.0 on */
+    [0x17f] = MOVES_32,    /* STG.256 */
+    [0x18a] = ATOMIC,      /* ATOM */
+    [0x18c] = ATOMIC,      /* ATOMS */
+    [0x18d] = ATOMIC,      /* ATOMS.CAS */
+    [0x18e] = ATOMIC,      /* RED */
+    [0x1a2] = ATOMIC,      /* ATOM of floats */
+    [0x1a3] = ATOMIC,      /* ATOMG of floats */
+    [0x1a6] = ATOMIC,      /* RED of floats */
+    [0x1a8] = ATOMIC,      /* ATOMG */
+    [0x1a9] = ATOMIC,      /* ATOMG.CAS */
+    [0x148] = GATHERS,     /* WARPSYNC */
+    [0x11d] = GATHERS,     /* BAR */
+    [0x14d] = ENDS,        /* EXIT */
+    [0x150] = ENDS,        /* RET */
+    [0x147] = BRA,         [0x149] = BRX, [0x145] = BSSY, [0x141] = BSYNC, [0x142] = BREAK,
 };
 
 typedef struct {
@@ -73,6 +86,9 @@ Sass sass_decode(const char bytes[SASS_BYTES], int arch) {
     switch ((Family)families[read_field(words, opcode)]) {
     case MOVES:
         return (Sass){.kind = SASS_ACCESS, .width = widths[read_field(words, size)]};
+    case MOVES_LOCAL:
+        return (Sass){
+            .kind = SASS_ACCESS, .width = widths[read_field(words, size)], .is_local = true};
     case MOVES_32:
         return (Sass){.kind = SASS_ACCESS, .width = 32};
     case ATOMIC:

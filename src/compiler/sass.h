@@ -23,6 +23,7 @@ typedef struct {
     int width;  /* of an access; 0 for an atomic */
     int target; /* counted in instructions from this one */
     int line;
+    bool is_local; /* of an access */
 } Sass;
 
 /* All but the line. `arch` is the compute capability times ten. */

@@ -55,6 +55,20 @@ static void two_loads_with_a_gap_stay_two(void **state) {
     assert_int_equal(outcome->steps[2].request.addresses[1], 24);
 }
 
+/* Nine turns are two rounds of four and a single one, and the first load is made once in each. */
+static void an_unrolled_loop_keeps_what_the_turn_before_loaded(void **state) {
+    (void)state;
+    Sketch sketch = {
+        .n = 9,
+        .assembled = true,
+        .body = WORD_OF_B("%t") "mov.u32 %r0, 1; mov.u32 %r3, %n;\n"
+                                "again:\nld.global.u32 %r1, [%d8];\nld.global.u32 %r2, [%d8+4];\n"
+                                "mad.lo.u32 %r0, %r0, %r1, %r2; add.u64 %d8, %d8, 4;\n"
+                                "add.s32 %r3, %r3, -1; setp.gt.s32 %p1, %r3, 0;\n@%p1 bra again;\n"
+                                "st.global.u32 [%a], %r0;"};
+    assert_int_equal(sketch_run(sketch)->count, 3 + 9 + 1);
+}
+
 static void a_repeated_global_load_is_dropped(void **state) {
     (void)state;
     Sketch sketch = {.assembled = true,
@@ -89,6 +103,7 @@ int main(void) {
         cmocka_unit_test(neighbouring_shared_loads_become_one),
         cmocka_unit_test(the_loads_of_several_iterations_become_one),
         cmocka_unit_test(two_loads_with_a_gap_stay_two),
+        cmocka_unit_test(an_unrolled_loop_keeps_what_the_turn_before_loaded),
         cmocka_unit_test(a_repeated_global_load_is_dropped),
         cmocka_unit_test(global_stores_merge_where_their_alignment_is_known),
         cmocka_unit_test(the_retries_of_a_shared_float_atomic_are_listed),

@@ -24,6 +24,23 @@ void code_add_op(Code *code, Op op) {
         code->exhausted = true;
 }
 
+int code_compute(Code *code, Op op) {
+    if (!op.out)
+        op.out = code_register(code);
+    if (!op.type)
+        op.type = TYPE_U64;
+    code_add_op(code, op);
+    return op.out;
+}
+
+int *code_label_places(const Code *code) {
+    int *places = calloc((size_t)code->label_count, sizeof *places);
+    for (int i = 0; places && i < code->ops.count; i++)
+        if (code->ops.items[i].action == DO_LABEL)
+            places[code->ops.items[i].target] = i;
+    return places;
+}
+
 void code_release(Code *code) {
     free(code->ops.items);
     free(code->values.items);

@@ -234,6 +234,7 @@ typedef struct {
     bool retries;  /* a compare-and-swap loop, which serves one lane of each bank at a time */
     bool needs_whole_warp; /* a matrix's access, which is undefined with fewer lanes */
     int copies;            /* in the machine code, or 0 if that is not known */
+    LoopCopies in_loop;
     int sites[SPACE_COUNT];
 } Access;
 
@@ -255,6 +256,10 @@ int code_add_value(Code *code, Value value);
 int code_constant(Code *code, uint64_t bits);
 int code_register(Code *code);
 void code_add_op(Code *code, Op op);
+/* Adds it, of 64 bits and into a new register unless it says otherwise. Returns its result. */
+int code_compute(Code *code, Op op);
+/* The operation at which each label stands. The caller frees them; NULL without memory. */
+int *code_label_places(const Code *code);
 void code_release(Code *code);
 
 static inline bool op_reaches_memory(const Op *op) {
@@ -267,3 +272,5 @@ bool code_lower(Code *code, const KernelOrigin *origin, const Assembly *assembly
 void code_propagate(Code *code);
 /* Makes lanes part and meet as they do in the loops that the assembler has unrolled. */
 void code_follow_unrolling(Code *code);
+/* Leaves out the loads whose values the machine code keeps from another iteration. */
+void code_follow_reuse(Code *code);

@@ -131,6 +131,11 @@ static void lower_plain_access(Lowering *lowering, Op address, MemoryOp op, int 
         access.width = MAX(assembled(lowering).width, 1);
         access.named_width = MIN(width, access.width);
         pieces = MIN(access.copies, width / access.named_width);
+        /* Spills may pass for copies of a local access. */
+        if (!lowering->assembly->spills) {
+            access.in_loop = assembled(lowering).in_loop;
+            access.in_loop.copies /= MAX(pieces, 1);
+        }
     }
     if (pieces == 0)
         lowering->model.issue_slots = 0;

@@ -80,47 +80,40 @@ static bool is_unrolled(const Code *code, const int *label_at, Loop *loop) {
     return find_counter(code, loop, loop->test->in[1], loop->test->in[0]);
 }
 
-static int compute(Code *code, Op op) {
-    if (!op.out)
-        op.out = code_register(code);
-    if (!op.type)
-        op.type = TYPE_U64;
-    code_add_op(code, op);
-    return op.out;
-}
-
 static int equal(Code *code, int a, int b) {
-    return compute(code, (Op){.action = DO_COMPARE, .mode = EQUAL, .in = {a, b}});
+    return code_compute(code, (Op){.action = DO_COMPARE, .mode = EQUAL, .in = {a, b}});
 }
 
 static void add_phases(Code *code, const Op *old, const Loop *loop) {
     int phase = code->label_count++, wait = code->label_count++, done = code->label_count++;
     int step = code_constant(code, loop->step);
     Op trips = {.action = DO_INTEGER, .mode = INTEGER_TRIPS, .type = loop->test->type};
-    trips.in[0] = compute(
+    trips.in[0] = code_compute(
         code, (Op){.action = DO_ADD, .in = {loop->counter, loop->steps_first ? step : ZERO}});
     trips.in[1] = loop->bound;
     trips.in[2] = step;
     trips.in[3] = code_constant(code, (uint64_t)loop->relation);
-    int left = compute(code, trips);
-    int spare = compute(code, (Op){.action = DO_MOVE, .in = {code_constant(code, UNROLLING - 1)}});
+    int left = code_compute(code, trips);
+    int spare =
+        code_compute(code, (Op){.action = DO_MOVE, .in = {code_constant(code, UNROLLING - 1)}});
 
     code_add_op(code, (Op){.action = DO_LABEL, .target = phase});
-    int rest = compute(code, (Op){.action = DO_AND, .in = {left, spare}});
+    int rest = code_compute(code, (Op){.action = DO_AND, .in = {left, spare}});
     int never = code_constant(code, INT64_MAX), is_even = equal(code, rest, ZERO);
-    int stop = compute(code, (Op){.action = DO_SELECT, .in = {never, rest, is_even}});
+    int stop = code_compute(code, (Op){.action = DO_SELECT, .in = {never, rest, is_even}});
     code_add_op(code, old[loop->first]);
     Op jump = {.action = DO_BRANCH, .guard = equal(code, left, stop), .target = wait};
     jump.spot = old[loop->last].spot;
     code_add_op(code, jump);
-    compute(code, (Op){.action = DO_SUBTRACT, .out = left, .in = {left, code_constant(code, 1)}});
+    code_compute(code,
+                 (Op){.action = DO_SUBTRACT, .out = left, .in = {left, code_constant(code, 1)}});
     for (int i = loop->first + 1; i <= loop->last; i++)
         code_add_op(code, old[i]);
     code_add_op(code, (Op){.action = DO_BRANCH, .target = done});
 
     code_add_op(code, (Op){.action = DO_LABEL, .target = wait});
     int shift = code_constant(code, loop->copies >= COPIES_WITH_PAIR ? 1 : 2);
-    compute(code, (Op){.action = DO_SHIFT_RIGHT, .out = spare, .in = {spare, shift}});
+    code_compute(code, (Op){.action = DO_SHIFT_RIGHT, .out = spare, .in = {spare, shift}});
     code_add_op(code, (Op){.action = DO_BRANCH, .target = phase});
     code_add_op(code, (Op){.action = DO_LABEL, .target = done});
 }
@@ -145,13 +138,10 @@ static void rewrite(Code *code, const int *label_at, const int *last_use) {
 }
 
 void code_follow_unrolling(Code *code) {
-    int *label_at = calloc((size_t)code->label_count, sizeof *label_at);
+    int *label_at = code_label_places(code);
     int *last_use = calloc((size_t)code->label_count, sizeof *last_use);
     code->exhausted |= !label_at || !last_use;
     if (!code->exhausted) {
-        for (int i = 0; i < code->ops.count; i++)
-            if (code->ops.items[i].action == DO_LABEL)
-                label_at[code->ops.items[i].target] = i;
         for (int i = 0; i < code->ops.count; i++) {
             const Op *op = &code->ops.items[i];
             if (op->action == DO_BRANCH && last_use[op->target] != NONE)

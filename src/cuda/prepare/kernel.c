@@ -87,8 +87,10 @@ static bool compile(Kernel *kernel, const KernelOrigin *origin, const Assembly *
     if (!code_lower(code, origin, assembly, error))
         return false;
     code_propagate(code);
-    if (assembly)
+    if (assembly) {
         code_follow_unrolling(code);
+        code_follow_reuse(code);
+    }
     if (code->exhausted)
         return error_no_memory(error);
     if (!analysis_run(analysis, code, error) ||

@@ -67,16 +67,29 @@ static char *marked_text(const PtxModule *module, Error *error) {
     return text;
 }
 
-/* "REGISTERS SPILLS TANGLED", then "INSTRUCTION WIDTH FORK APART" for each copy. It frees those. */
-static char *assembly_text(MachineCode code, Error *error) {
+/* A spill takes the line of whatever it follows. */
+static bool is_spill(const PtxModule *module, const MachineInstruction *copy) {
+    int instruction = copy->line - FIRST_MARKED_LINE;
+    if (!copy->is_local || instruction >= module->instructions.count)
+        return false;
+    const char *opcode = module->instructions.items[instruction].opcode;
+    return opcode_has(opcode, "global") || opcode_has(opcode, "shared") || opcode_is(opcode, "bra");
+}
+
+/* "REGISTERS SPILLS TANGLED", then "INSTRUCTION WIDTH FORK APART LOOP DEPTH" for each copy.
+ * It frees those. */
+static char *assembly_text(const PtxModule *module, MachineCode code, Error *error) {
     TextBuffer buffer;
     char *text = NULL;
     if (text_buffer_begin(&buffer, error)) {
         fprintf(buffer.out, "%d %d %d\n", code.registers, code.spills, code.tangled);
         for (int i = 0; i < code.instruction_count; i++) {
             const MachineInstruction *copy = &code.instructions[i];
-            fprintf(buffer.out, "%d %d %" PRIu64 " %" PRIu64 "\n", copy->line - FIRST_MARKED_LINE,
-                    copy->width, copy->fork, copy->apart);
+            if (is_spill(module, copy))
+                continue;
+            fprintf(buffer.out, "%d %d %" PRIu64 " %" PRIu64 " %d %d\n",
+                    copy->line - FIRST_MARKED_LINE, copy->width, copy->fork, copy->apart,
+                    copy->loop, copy->depth);
         }
         text = text_buffer_end(&buffer, error);
     }
@@ -106,7 +119,7 @@ char *ptx_assemble(const PtxModule *module, int entry, int arch, Error *error) {
     free(marked);
     if (!assembled)
         return NULL;
-    return assembly_text(code, error);
+    return assembly_text(module, code, error);
 }
 
 /* As marked_text would set them. The lines are NULL if one that matters has two instructions. */
@@ -137,7 +150,7 @@ char *ptx_assembly_in(const PtxModule *module, const NvrtcCubin *cubin) {
     MachineCode code;
     bool is_read = marks.lines && read_compiled_entry(cubin, arch, &marks, &code, &(Error){0});
     free(marks.lines);
-    return is_read ? assembly_text(code, &(Error){0}) : NULL;
+    return is_read ? assembly_text(module, code, &(Error){0}) : NULL;
 }
 
 bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text, Error *error) {
@@ -158,6 +171,10 @@ bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text
         AssembledInstruction *assembled = &assembly->instructions[instruction];
         assembled->fork |= strtoull(rest, &rest, 10);
         assembled->apart |= strtoull(rest, &rest, 10);
+        int loop = (int)strtol(rest, &rest, 10), depth = (int)strtol(rest, &rest, 10);
+        if (assembled->copies == 0 || depth > assembled->in_loop.depth)
+            assembled->in_loop = (LoopCopies){.loop = loop, .depth = depth};
+        assembled->in_loop.copies += loop == assembled->in_loop.loop;
         assembled->copies++;
         if (assembled->width < width)
             assembled->width = (int)width;

@@ -5,10 +5,17 @@
 
 enum { WIDEST_MERGE = 16 /* bytes */ };
 
+/* The first of the deepest machine loops that have copies of an instruction, and how many. */
+typedef struct {
+    int loop, depth; /* as MachineInstruction has them */
+    int copies;
+} LoopCopies;
+
 typedef struct {
     int copies;           /* 0 if it was dropped, or merged into another */
     int width;            /* of the widest */
     uint64_t fork, apart; /* as MachineInstruction has them */
+    LoopCopies in_loop;
 } AssembledInstruction;
 
 typedef struct {

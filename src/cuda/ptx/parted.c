@@ -70,6 +70,7 @@ static void take_from_partner(const Loads *loads, int index) {
     }
     if (partner && partner->copies >= 2 * usual_copies) {
         partner->copies /= 2;
+        partner->in_loop.copies /= 2;
         *dropped->made = *partner;
     }
 }
