@@ -150,10 +150,11 @@ static bool ends_loop(const Sass *sass) {
 
 /* It goes backwards, and so meets each loop's end first. */
 static void list_instructions(Search *search, MachineCode *code) {
+    int *ends = search->stack, depth = 0;
     for (int at = 0; at < search->count; at++)
-        code->instruction_count += is_listed(&search->sass[at]);
-    int *ends = search->stack, depth = 0, place = code->instruction_count;
-    ends[0] = 0;
+        if (is_listed(&search->sass[at]) && code->instruction_count++ == 0)
+            ends[0] = at - 1;
+    int place = code->instruction_count;
     for (int at = search->count - 1; at >= 0; at--) {
         const Sass *sass = &search->sass[at];
         while (depth > 0 && at < ends[depth] + search->sass[ends[depth]].target)
@@ -165,7 +166,7 @@ static void list_instructions(Search *search, MachineCode *code) {
                                                                .width = sass->width,
                                                                .fork = fork_of(search, sass->line),
                                                                .apart = search->apart[at],
-                                                               .loop = ends[depth],
+                                                               .loop = ends[depth] - ends[0],
                                                                .depth = depth,
                                                                .is_local = sass->is_local};
     }

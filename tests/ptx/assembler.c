@@ -69,6 +69,34 @@ static void an_unrolled_loop_keeps_what_the_turn_before_loaded(void **state) {
     assert_int_equal(sketch_run(sketch)->count, 3 + 9 + 1);
 }
 
+static void a_load_that_no_turn_changes_is_made_once(void **state) {
+    (void)state;
+    Sketch sketch = {
+        .n = 7,
+        .assembled = true,
+        .body = WORD_OF_B("%t") "mov.u32 %r0, 1; mov.u32 %r3, %n;\n"
+                                "again:\nld.global.nc.u32 %r1, [%d8];\n"
+                                "mad.lo.u32 %r0, %r0, %r0, %r1;\n"
+                                "add.s32 %r3, %r3, -1; setp.gt.s32 %p1, %r3, 0;\n@%p1 bra again;\n"
+                                "st.global.u32 [%a], %r0;"};
+    assert_int_equal(sketch_run(sketch)->count, 2);
+}
+
+static void only_the_elements_that_are_read_are_loaded(void **state) {
+    (void)state;
+    Sketch sketch = {.n = 8,
+                     .assembled = true,
+                     .body = "mad.wide.u32 %d8, %t, 16, %b; mov.u32 %r0, 1; mov.u32 %r3, %n;\n"
+                             "again:\nld.global.v4.u32 {%r4, %r1, %r5, %r2}, [%d8];\n"
+                             "mad.lo.u32 %r0, %r0, %r1, %r2; add.u64 %d8, %d8, 512;\n"
+                             "add.s32 %r3, %r3, -1; setp.gt.s32 %p1, %r3, 0;\n@%p1 bra again;\n"
+                             "st.global.u32 [%a], %r0;"};
+    const Outcome *outcome = sketch_run(sketch);
+    assert_int_equal(outcome->count, 2 * 8 + 1);
+    assert_int_equal(outcome->steps[0].request.addresses[0], 4);
+    assert_int_equal(outcome->steps[1].request.addresses[0], 12);
+}
+
 static void a_repeated_global_load_is_dropped(void **state) {
     (void)state;
     Sketch sketch = {.assembled = true,
@@ -104,6 +132,8 @@ int main(void) {
         cmocka_unit_test(the_loads_of_several_iterations_become_one),
         cmocka_unit_test(two_loads_with_a_gap_stay_two),
         cmocka_unit_test(an_unrolled_loop_keeps_what_the_turn_before_loaded),
+        cmocka_unit_test(a_load_that_no_turn_changes_is_made_once),
+        cmocka_unit_test(only_the_elements_that_are_read_are_loaded),
         cmocka_unit_test(a_repeated_global_load_is_dropped),
         cmocka_unit_test(global_stores_merge_where_their_alignment_is_known),
         cmocka_unit_test(the_retries_of_a_shared_float_atomic_are_listed),

@@ -14,7 +14,7 @@ typedef struct {
     int width;      /* of a load or store; otherwise 0 */
     uint64_t fork;  /* its own bit, if it is one */
     uint64_t apart; /* the forks whose sides come here in that way */
-    int loop;       /* where the innermost loop around it ends, or 0 */
+    int loop;       /* tells the innermost loop around it from others; 0 if there is none */
     int depth;      /* how many loops are around it */
     bool is_local;
 } MachineInstruction;

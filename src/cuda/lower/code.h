@@ -272,5 +272,5 @@ bool code_lower(Code *code, const KernelOrigin *origin, const Assembly *assembly
 void code_propagate(Code *code);
 /* Makes lanes part and meet as they do in the loops that the assembler has unrolled. */
 void code_follow_unrolling(Code *code);
-/* Leaves out the loads whose values the machine code keeps from another iteration. */
-void code_follow_reuse(Code *code);
+/* That, and leaves out the loads whose values the machine code has from another turn. */
+void code_follow_loops(Code *code, const Assembly *assembly);

@@ -122,15 +122,26 @@ static bool is_as_assembled(const Lowering *lowering, StateSpace space, const Ac
            has_wider_store(lowering, access->width, 1);
 }
 
-/* The assembler drops, merges, narrows and splits accesses. Which words a split load takes does not
- * change its cost. */
+/* A bit for each piece of `piece_width` bytes that holds an element which is read. */
+static unsigned wanted_pieces(const Lowering *lowering, int width, int piece_width) {
+    int element_bytes = MAX(ptx_types[lowering->type].bytes, 1);
+    unsigned wanted = 0;
+    for (int byte = 0; byte < MIN(width, WIDEST_ACCESS); byte++)
+        if (!(assembled(lowering).unread >> byte / element_bytes & 1))
+            wanted |= 1u << byte / piece_width;
+    return wanted ? wanted : 1;
+}
+
+/* The assembler drops, merges, narrows and splits accesses. */
 static void lower_plain_access(Lowering *lowering, Op address, MemoryOp op, int width) {
     Access access = described(lowering, op, width);
+    unsigned wanted = 1;
     int pieces = 1;
     if (is_as_assembled(lowering, address.space, &access)) {
         access.width = MAX(assembled(lowering).width, 1);
         access.named_width = MIN(width, access.width);
-        pieces = MIN(access.copies, width / access.named_width);
+        wanted = wanted_pieces(lowering, width, access.named_width);
+        pieces = MIN(access.copies, __builtin_popcount(wanted));
         /* Spills may pass for copies of a local access. */
         if (!lowering->assembly->spills) {
             access.in_loop = assembled(lowering).in_loop;
@@ -139,11 +150,12 @@ static void lower_plain_access(Lowering *lowering, Op address, MemoryOp op, int 
     }
     if (pieces == 0)
         lowering->model.issue_slots = 0;
-    for (int i = 0; i < pieces; i++) {
+    for (; pieces > 0; pieces--, wanted &= wanted - 1) {
+        Op piece = further(address, __builtin_ctz(wanted) * access.width);
         if (address.space == STATE_LOCAL && access.width > WORD_BYTES)
-            lower_local_words(lowering, further(address, i * access.width), access);
+            lower_local_words(lowering, piece, access);
         else
-            lower_access(lowering, further(address, i * access.width), access);
+            lower_access(lowering, piece, access);
     }
 }
 

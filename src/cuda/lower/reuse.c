@@ -1,95 +1,117 @@
-/* When the assembler unrolls a loop, one iteration may take a value that another has loaded, as in
- * a[k] + a[k + 2]. Such a load has fewer copies in the machine code's loop than the rest, and here
- * makes its request in only that share of its turns. */
+/* Loads that the machine code makes less often than the PTX does. The assembler moves one out of a
+ * loop, or unrolls the loop and lets a turn take what another has loaded, as in a[k] + a[k + 2].
+ * Where its copies lie tells which, and it gets a guard that holds in the turns that make it. */
 #include "code.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-#define ONLY_ONCE (UINT64_C(1) << 48) /* as a number of turns */
+enum { MOST_WORK = 50000000 /* operations looked at; only a hostile file comes near */ };
 
-/* In `copies` of each `turns`. The register holds the credit that it has towards the next. */
+/* A load makes its request in `copies` of each `turns`, or with 0 turns only in the first. */
 typedef struct {
-    uint64_t copies, turns;
-    int credit;
+    int copies, turns;
+    int credit; /* a register: how near the next request is */
 } Share;
 
 typedef struct {
     Code *code;
+    const Assembly *assembly;
     int *label_at;
-    int *loop_of;  /* for each operation, where the loop with shares that it is in begins; else 0 */
+    int *loop_of;  /* for each operation in a loop with shares, 1 + its first; otherwise 0 */
     Share *shares; /* for each operation */
 } Search;
 
-static const Access *access_of(const Code *code, int at) {
+/* `first` is a loop's label, and `last` the branch back to it. */
+typedef void ShareFinder(Search *search, int first, int last);
+
+/* It has no copies unless the operation is a load or store that the machine code has. */
+static LoopCopies copies_of(const Code *code, int at) {
     const Op *op = &code->ops.items[at];
-    return op->action == DO_ACCESS ? &code->accesses.items[op->target] : NULL;
+    return op->action == DO_ACCESS ? code->accesses.items[op->target].in_loop : (LoopCopies){0};
 }
 
-/* Otherwise copies differ for other reasons, such as a version for each side of a test. */
-static bool is_straight(const Search *search, int first, int last) {
+static void give_share(Search *search, int at, int copies, int turns) {
+    const Op *op = &search->code->ops.items[at];
+    if (search->code->accesses.items[op->target].op == OP_LOAD && !(op->flags & FLAG_NEGATED))
+        search->shares[at] = (Share){copies, turns, code_register(search->code)};
+}
+
+/* Copies then differ for other reasons too, such as a version for each side of a test. */
+static bool has_inner_branch(const Search *search, int first, int last, int with_flags) {
     for (int at = last - 1; at > first; at--) {
         const Op *op = &search->code->ops.items[at];
-        if (op->action == DO_BRANCH && search->label_at[op->target] <= last)
-            return false;
-        if (op->action == DO_ACCESS && op->guard)
-            return false;
-        if (op->action >= DO_SHUFFLE && op->action <= DO_REDUCE)
-            return false;
+        if (search->loop_of[at] ||
+            (op->action == DO_BRANCH && search->label_at[op->target] <= last &&
+             (op->flags & with_flags) == with_flags))
+            return true;
     }
-    return true;
+    return false;
 }
 
-static bool is_plain(const Access *access) {
-    return access && access->op != OP_ATOMIC && access->in_loop.copies > 0;
-}
-
-static LoopCopies fullest_copies(const Code *code, int first, int last) {
-    LoopCopies fullest = {0};
+static void find_hoisted(Search *search, int first, int last) {
+    if (has_inner_branch(search, first, last, FLAG_ASSEMBLED))
+        return;
+    int depth = 0;
+    for (const Op *op = &search->code->ops.items[first]; op <= &search->code->ops.items[last]; op++)
+        if (op->action == DO_BRANCH && op->flags & FLAG_ASSEMBLED)
+            depth = MAX(depth, search->assembly->instructions[op->instruction].in_loop.depth);
     for (int at = first; at < last; at++) {
-        const Access *access = access_of(code, at);
-        if (!is_plain(access))
-            continue;
-        LoopCopies own = access->in_loop;
-        if (own.depth > fullest.depth ||
-            (own.depth == fullest.depth && own.copies > fullest.copies))
-            fullest = own;
+        LoopCopies own = copies_of(search->code, at);
+        if (own.copies > 0 && own.depth < depth)
+            give_share(search, at, 1, 0);
     }
-    return fullest;
 }
 
-static void find_shares(Search *search, int first, int last) {
-    LoopCopies fullest = fullest_copies(search->code, first, last);
-    bool found = false;
+/* How many turns of the loop make one of the machine code's. A load may also list its neighbours'
+ * copies, so a store that was not merged tells it better. */
+static LoopCopies unrolling_of(const Code *code, int first, int last) {
+    LoopCopies most = {0};
     for (int at = first; at < last; at++) {
-        const Access *access = access_of(search->code, at);
-        if (!is_plain(access) || access->op != OP_LOAD)
-            continue;
-        LoopCopies own = access->in_loop;
-        if (own.depth < fullest.depth)
-            search->shares[at] = (Share){1, ONLY_ONCE, code_register(search->code)};
-        else if (own.loop == fullest.loop && own.copies < fullest.copies)
-            search->shares[at] = (Share){(uint64_t)own.copies, (uint64_t)fullest.copies,
-                                         code_register(search->code)};
-        found |= search->shares[at].credit != ZERO;
+        LoopCopies own = copies_of(code, at);
+        if (own.depth > most.depth || (own.depth == most.depth && own.copies > most.copies))
+            most = own;
     }
-    for (int at = first; found && at <= last; at++)
-        search->loop_of[at] = first + 1;
+    for (int at = first; at < last; at++) {
+        LoopCopies own = copies_of(code, at);
+        if (own.loop != most.loop || own.copies <= 1)
+            continue;
+        const Access *access = &code->accesses.items[code->ops.items[at].target];
+        if (access->op == OP_STORE && access->width == access->named_width)
+            return own;
+    }
+    return most;
 }
 
-/* Each load makes its request in the first turn. */
-static void begin_turns(const Search *search, const Code *old, int loop) {
-    for (int at = loop - 1; at < old->ops.count && search->loop_of[at] == loop; at++) {
+static void find_kept(Search *search, int first, int last) {
+    if (has_inner_branch(search, first, last, 0))
+        return;
+    LoopCopies turns = unrolling_of(search->code, first, last);
+    for (int at = first; at < last; at++) {
+        LoopCopies own = copies_of(search->code, at);
+        if (own.loop == turns.loop && own.copies > 0 && own.copies < turns.copies)
+            give_share(search, at, own.copies, turns.copies);
+    }
+}
+
+/* Sets the credits of a loop's loads: as it is entered, or else as a turn ends. */
+static void set_credits(const Search *search, int loop, bool enters) {
+    for (int at = loop - 1; search->loop_of[at] == loop; at++) {
         const Share *share = &search->shares[at];
-        if (share->credit)
-            code_compute(search->code, (Op){.action = DO_MOVE,
-                                            .out = share->credit,
-                                            .in = {code_constant(search->code, share->turns - 1)}});
+        if (!share->credit || (!enters && share->turns > 0))
+            continue;
+        int credit = enters ? code_constant(search->code, (uint64_t)(share->turns - 1)) : ZERO;
+        code_compute(search->code, (Op){.action = DO_MOVE, .out = share->credit, .in = {credit}});
     }
 }
 
 /* Returns the predicate of whether it makes its request. */
 static int take_turn(Code *code, const Share *share) {
-    int turns = code_constant(code, share->turns), copies = code_constant(code, share->copies);
+    if (share->turns == 0)
+        return code_compute(
+            code, (Op){.action = DO_COMPARE, .mode = LESS | GREATER, .in = {share->credit}});
+    int turns = code_constant(code, (uint64_t)share->turns),
+        copies = code_constant(code, (uint64_t)share->copies);
     int earned = code_compute(code, (Op){.action = DO_ADD, .in = {share->credit, copies}});
     int runs = code_compute(
         code, (Op){.action = DO_COMPARE, .mode = GREATER | EQUAL, .in = {earned, turns}});
@@ -98,7 +120,13 @@ static int take_turn(Code *code, const Share *share) {
     return runs;
 }
 
-static void rewrite(const Search *search) {
+static int both(Code *code, int guard, int predicate) {
+    if (!guard)
+        return predicate;
+    return code_compute(code, (Op){.action = DO_LOGIC, .mode = DO_AND, .in = {guard, predicate}});
+}
+
+static void add_guards(const Search *search) {
     Code *code = search->code, old = *code;
     code->ops.items = NULL;
     code->ops.count = code->ops.capacity = 0;
@@ -107,31 +135,45 @@ static void rewrite(const Search *search) {
         int loop = search->loop_of[at];
         int entered = op.action == DO_BRANCH ? search->loop_of[search->label_at[op.target]] : 0;
         if (loop == at + 1)
-            begin_turns(search, &old, loop);
-        if (entered && entered != loop)
-            begin_turns(search, &old, entered);
+            set_credits(search, loop, true);
+        if (entered && (entered != loop || search->loop_of[at + 1] != loop))
+            set_credits(search, entered, entered != loop);
         if (search->shares[at].credit)
-            op.guard = take_turn(code, &search->shares[at]);
+            op.guard = both(code, op.guard, take_turn(code, &search->shares[at]));
         code_add_op(code, op);
     }
     free(old.ops.items);
 }
 
-void code_follow_reuse(Code *code) {
+static void follow(Code *code, const Assembly *assembly, ShareFinder *find) {
     size_t count = (size_t)code->ops.count + 1;
-    Search search = {code, code_label_places(code), calloc(count, sizeof(int)),
+    Search search = {code, assembly, code_label_places(code), calloc(count, sizeof(int)),
                      calloc(count, sizeof(Share))};
     code->exhausted |= !search.label_at || !search.loop_of || !search.shares;
     if (!code->exhausted) {
-        for (int last = 0; last < code->ops.count; last++) {
+        int64_t work = 0;
+        for (int last = 0; last < code->ops.count && work < MOST_WORK; last++) {
             const Op *op = &code->ops.items[last];
             int first = op->action == DO_BRANCH ? search.label_at[op->target] : last;
-            if (first < last && is_straight(&search, first, last))
-                find_shares(&search, first, last);
+            int registers = code->values.count;
+            work += MAX(last - first, 0);
+            if (first < last)
+                find(&search, first, last);
+            bool has_shares = code->values.count > registers;
+            for (int at = first; has_shares && at <= last; at++)
+                search.loop_of[at] = first + 1;
         }
-        rewrite(&search);
+        add_guards(&search);
     }
     free(search.label_at);
     free(search.loop_of);
     free(search.shares);
+}
+
+void code_follow_loops(Code *code, const Assembly *assembly) {
+    /* Each phase of an unrolled loop starts its turns anew, but a hoisted load precedes them all.
+     */
+    follow(code, assembly, find_hoisted);
+    code_follow_unrolling(code);
+    follow(code, assembly, find_kept);
 }

@@ -87,10 +87,8 @@ static bool compile(Kernel *kernel, const KernelOrigin *origin, const Assembly *
     if (!code_lower(code, origin, assembly, error))
         return false;
     code_propagate(code);
-    if (assembly) {
-        code_follow_unrolling(code);
-        code_follow_reuse(code);
-    }
+    if (assembly)
+        code_follow_loops(code, assembly);
     if (code->exhausted)
         return error_no_memory(error);
     if (!analysis_run(analysis, code, error) ||

@@ -179,5 +179,7 @@ bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text
         if (assembled->width < width)
             assembled->width = (int)width;
     }
-    return assembly_find_parted_loads(assembly, module) || error_no_memory(error);
+    return (assembly_find_parted_loads(assembly, module) &&
+            assembly_find_unread_parts(assembly, module)) ||
+           error_no_memory(error);
 }

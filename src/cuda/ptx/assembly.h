@@ -16,6 +16,7 @@ typedef struct {
     int width;            /* of the widest */
     uint64_t fork, apart; /* as MachineInstruction has them */
     LoopCopies in_loop;
+    unsigned unread; /* a bit for each element of a loaded vector that nothing reads */
 } AssembledInstruction;
 
 typedef struct {
@@ -26,5 +27,7 @@ typedef struct {
 
 /* Reads what ptx_assemble wrote. */
 bool assembly_read(Assembly *assembly, const PtxModule *module, const char *text, Error *error);
-/* Gives back its copies to a load that was listed under a neighbour. False without memory. */
+/* These two are false without memory. The first gives back its copies to a load that was listed
+ * under a neighbour. */
 bool assembly_find_parted_loads(Assembly *assembly, const PtxModule *module);
+bool assembly_find_unread_parts(Assembly *assembly, const PtxModule *module);
