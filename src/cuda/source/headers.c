@@ -65,6 +65,21 @@ static bool passes(const char *path, TextTest *test, const char *words) {
     return passed;
 }
 
+/* To resolve a path takes a system call for each folder in it, and only a link can lead away. So a
+ * plain file is read first. */
+static char *if_it_passes(const char *folder, const struct dirent *entry, TextTest *test,
+                          const char *words) {
+    char *path = NULL;
+    bool is_plain = entry->d_type == DT_REG;
+    if (is_plain && asprintf(&path, "%s/%s", folder, entry->d_name) < 0)
+        return NULL;
+    if (!is_plain)
+        path = header_in(folder, entry->d_name, folder, &(KernelFlags){0});
+    bool passed = path && passes(path, test, words);
+    free(path);
+    return passed ? header_in(folder, entry->d_name, folder, &(KernelFlags){0}) : NULL;
+}
+
 static char *find_neighbour(const char *path, const char *folder, TextTest *test,
                             const char *words) {
     struct dirent **entries = NULL;
@@ -72,13 +87,8 @@ static char *find_neighbour(const char *path, const char *folder, TextTest *test
     int count = scandir(folder, &entries, is_source, alphasort);
     char *found = NULL;
     for (int i = 0; i < count; i++) {
-        if (!found && count <= MOST_NEIGHBOURS && strcmp(entries[i]->d_name, name) != 0) {
-            found = header_in(folder, entries[i]->d_name, folder, &(KernelFlags){0});
-            if (found && !passes(found, test, words)) {
-                free(found);
-                found = NULL;
-            }
-        }
+        if (!found && count <= MOST_NEIGHBOURS && strcmp(entries[i]->d_name, name) != 0)
+            found = if_it_passes(folder, entries[i], test, words);
         free(entries[i]);
     }
     free((void *)entries);
