@@ -167,6 +167,18 @@ static void a_recording_finds_a_kernel_by_its_code_and_its_knobs(void **state) {
     scratch_remove(&folder);
 }
 
+static void each_constant_of_a_list_is_a_knob(void **state) {
+    (void)state;
+    Opened opened = open_kernel("const int ROW = 4, PAIR[] = {1, 2}, SKIP = 2, BOTH = ROW + SKIP;\n"
+                                "__global__ void k(char *a) { a[threadIdx.x * ROW + BOTH] = 1; }",
+                                NULL);
+    assert_has(controls_of(&opened).text, "ROW=4 SKIP=2 ");
+    choose(&opened, "SKIP=7");
+    choose(&opened, "ROW=10");
+    assert_int_equal(first_address(&opened, 0, 1), 27);
+    close_kernel(&opened);
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -177,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_saved_file_means_the_same_without_flags),
         cmocka_unit_test(a_recording_finds_a_kernel_by_its_code_and_its_knobs),
         cmocka_unit_test(choices_carry_over_to_the_file_as_it_is_saved_again),
+        cmocka_unit_test(each_constant_of_a_list_is_a_knob),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -249,18 +249,13 @@ static void define_function(Unit *unit, const Declaration *function) {
 }
 
 static void note_integer_value(const CToken *tokens, TokenRun rest, Declaration *variable) {
-    TokenRun item;
     bool is_integer = false, is_fixed = false;
     for (int at = rest.from; at < variable->name; at++) {
         is_integer |= is_among(&tokens[at], INTEGER_WORDS);
         is_fixed |= is_among(&tokens[at], "const constexpr");
     }
-    if (!is_integer || !is_fixed || !take_item(tokens, &rest, &item) || rest.from < rest.to)
-        return;
-    Declarator declarator = read_declarator(tokens, item);
-    if (!declarator.is_pointer && !declarator.is_array &&
-        is_mark(&tokens[declarator.initialiser.from], '='))
-        variable->value = (TokenRun){declarator.initialiser.from + 1, item.to};
+    if (is_integer && is_fixed)
+        variable->value = rest;
 }
 
 static void classify(Unit *unit, Declaration *declaration) {
@@ -357,13 +352,37 @@ bool unit_cut(Unit *unit, Error *error) {
     return !unit->out_of_memory || error_no_memory(error);
 }
 
+int take_constant(const Unit *unit, TokenRun *list, TokenRun *value) {
+    const CToken *tokens = unit->tokens.items;
+    for (TokenRun item; take_item(tokens, list, &item);) {
+        Declarator declarator = read_declarator(tokens, item);
+        *value = (TokenRun){declarator.initialiser.from + 1, item.to};
+        if (declarator.name != NONE && !declarator.is_pointer && !declarator.is_array &&
+            is_mark(&tokens[declarator.initialiser.from], '=') && value->from < value->to)
+            return tokens[declarator.name].symbol;
+    }
+    return NONE;
+}
+
+TokenRun constant_value(const Unit *unit, const Declaration *declaration, int symbol) {
+    if (declaration_file(unit, declaration) == FILE_STANDARD)
+        return (TokenRun){0, 0};
+    if (declaration->kind == DECLARATION_MACRO)
+        return declaration->value;
+    TokenRun list = declaration->value, value;
+    for (int declared; (declared = take_constant(unit, &list, &value)) != NONE;)
+        if (declared == symbol)
+            return value;
+    return (TokenRun){0, 0};
+}
+
 const Declaration *constant_declaration(const Unit *unit, int symbol) {
     const Declaration *first = NULL;
     for (int i = symbol == NONE ? NONE : unit->symbols.items[symbol].definition; i != NONE;
          i = unit->definitions.items[i].next) {
         const Declaration *found =
             &unit->declarations.items[unit->definitions.items[i].declaration];
-        if (found->value.from < found->value.to && declaration_file(unit, found) != FILE_STANDARD)
+        if (constant_value(unit, found, symbol).to > 0)
             first = found;
     }
     return first;

@@ -206,13 +206,15 @@ static void write_constants(Probe *probe) {
         const Declaration *constant = probe->order->wanted_constants[symbol]
                                           ? constant_declaration(probe->unit, symbol)
                                           : NULL;
-        if (!constant || constant->scope != NONE ||
-            probe->refusals.counts[constant->value.from] > 0)
+        if (!constant || constant->scope != NONE)
+            continue;
+        int piece = constant_value(probe->unit, constant, symbol).from;
+        if (probe->refusals.counts[piece] > 0)
             continue;
         Word name = spelling(&probe->unit->symbols.items[symbol].token);
         write_text(writer, "\n#if %d || defined %s", constant->kind != DECLARATION_MACRO,
                    name.text);
-        write_piece(writer, constant->value.from);
+        write_piece(writer, piece);
         write_text(writer, "coalex_tell<TELL_CONSTANT>(%d, (%s) | 0);\n#endif\n", symbol,
                    name.text);
     }

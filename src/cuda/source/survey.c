@@ -35,11 +35,11 @@ bool constant_is_literal(const Unit *unit, int symbol) {
          i = unit->definitions.items[i].next) {
         const Declaration *constant =
             &unit->declarations.items[unit->definitions.items[i].declaration];
-        if (constant->value.from == constant->value.to ||
-            declaration_file(unit, constant) == FILE_STANDARD)
+        TokenRun given = constant_value(unit, constant, symbol);
+        if (given.from == given.to)
             continue;
-        const CToken *first = &unit->tokens.items[constant->value.from];
-        Phrase text = run_text(unit->tokens.items, constant->value);
+        const CToken *first = &unit->tokens.items[given.from];
+        Phrase text = run_text(unit->tokens.items, given);
         CScanner value = scan_start(text.text, 0);
         if (first->kind == C_DIRECTIVE) {
             value = scan_within(first);

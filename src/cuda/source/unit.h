@@ -32,7 +32,7 @@ typedef struct {
     int scope;            /* the declaration that opens its namespace, or NONE */
     bool for_device, is_kernel;
     bool is_conditional; /* it stands within an #if */
-    TokenRun value;      /* of what may be an integer constant; otherwise empty */
+    TokenRun value;      /* what may give integer constants: a macro, or declarators */
 } Declaration;
 
 /* That a declaration declares a symbol. */

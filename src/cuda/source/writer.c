@@ -203,16 +203,19 @@ static bool is_real_constant(const Unit *unit, const Declaration *declaration) {
 
 void write_declaration(Writer *writer, const Declaration *declaration) {
     const Unit *unit = writer->selection->unit;
-    const Override *given = override_of(writer, declared_symbol(unit, declaration));
-    if (!given || declaration->value.from == declaration->value.to) {
-        write_directives(writer, declaration->tokens.from);
-        if (is_real_constant(unit, declaration)) {
-            write_text(writer, " constexpr ");
-            writer->line = 0;
-        }
-        write_tokens(writer, declaration->tokens);
-        return;
+    TokenRun rest = declaration->tokens, list = declaration->value, value;
+    write_directives(writer, rest.from);
+    if (is_real_constant(unit, declaration)) {
+        write_text(writer, " constexpr ");
+        writer->line = 0;
     }
-    write_tokens(writer, (TokenRun){declaration->tokens.from, declaration->value.from});
-    write_text(writer, " %" PRId64 ";", given->value);
+    for (int symbol; (symbol = take_constant(unit, &list, &value)) != NONE;) {
+        const Override *given = override_of(writer, symbol);
+        if (!given)
+            continue;
+        write_tokens(writer, (TokenRun){rest.from, value.from});
+        write_text(writer, " %" PRId64, given->value);
+        rest.from = value.to;
+    }
+    write_tokens(writer, rest);
 }
