@@ -83,12 +83,13 @@ Sass sass_decode(const char bytes[SASS_BYTES], int arch) {
     static const int widths[] = {1, 1, 2, 2, 4, 8, 16, 16};
     uint64_t words[2];
     memcpy(words, bytes, sizeof words);
-    switch ((Family)families[read_field(words, opcode)]) {
+    Family family = (Family)families[read_field(words, opcode)];
+    switch (family) {
     case MOVES:
-        return (Sass){.kind = SASS_ACCESS, .width = widths[read_field(words, size)]};
     case MOVES_LOCAL:
-        return (Sass){
-            .kind = SASS_ACCESS, .width = widths[read_field(words, size)], .is_local = true};
+        return (Sass){.kind = SASS_ACCESS,
+                      .width = widths[read_field(words, size)],
+                      .is_local = family == MOVES_LOCAL};
     case MOVES_32:
         return (Sass){.kind = SASS_ACCESS, .width = 32};
     case ATOMIC:

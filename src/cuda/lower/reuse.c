@@ -22,8 +22,8 @@ typedef struct {
     Share *shares; /* for each operation */
 } Search;
 
-/* `first` is a loop's label, and `last` the branch back to it. */
-typedef void ShareFinder(Search *search, int first, int last);
+/* `first` is a loop's label, and `last` the branch back to it. Tells whether it gave a share. */
+typedef bool ShareFinder(Search *search, int first, int last);
 
 /* It has no copies unless the operation is a load or store that the machine code has. */
 static LoopCopies copies_of(const Code *code, int at) {
@@ -31,10 +31,13 @@ static LoopCopies copies_of(const Code *code, int at) {
     return op->action == DO_ACCESS ? code->accesses.items[op->target].in_loop : (LoopCopies){0};
 }
 
-static void give_share(Search *search, int at, int copies, int turns) {
+/* False if it cannot take one. */
+static bool give_share(Search *search, int at, int copies, int turns) {
     const Op *op = &search->code->ops.items[at];
-    if (search->code->accesses.items[op->target].op == OP_LOAD && !(op->flags & FLAG_NEGATED))
-        search->shares[at] = (Share){copies, turns, code_register(search->code)};
+    if (search->code->accesses.items[op->target].op != OP_LOAD || op->flags & FLAG_NEGATED)
+        return false;
+    search->shares[at] = (Share){copies, turns, code_register(search->code)};
+    return true;
 }
 
 /* Copies then differ for other reasons too, such as a version for each side of a test. */
@@ -49,18 +52,20 @@ static bool has_inner_branch(const Search *search, int first, int last, int with
     return false;
 }
 
-static void find_hoisted(Search *search, int first, int last) {
+static bool find_hoisted(Search *search, int first, int last) {
     if (has_inner_branch(search, first, last, FLAG_ASSEMBLED))
-        return;
+        return false;
     int depth = 0;
     for (const Op *op = &search->code->ops.items[first]; op <= &search->code->ops.items[last]; op++)
         if (op->action == DO_BRANCH && op->flags & FLAG_ASSEMBLED)
             depth = MAX(depth, search->assembly->instructions[op->instruction].in_loop.depth);
+    bool found = false;
     for (int at = first; at < last; at++) {
         LoopCopies own = copies_of(search->code, at);
         if (own.copies > 0 && own.depth < depth)
-            give_share(search, at, 1, 0);
+            found |= give_share(search, at, 1, 0);
     }
+    return found;
 }
 
 /* How many turns of the loop make one of the machine code's. A load may also list its neighbours'
@@ -83,15 +88,17 @@ static LoopCopies unrolling_of(const Code *code, int first, int last) {
     return most;
 }
 
-static void find_kept(Search *search, int first, int last) {
+static bool find_kept(Search *search, int first, int last) {
     if (has_inner_branch(search, first, last, 0))
-        return;
+        return false;
     LoopCopies turns = unrolling_of(search->code, first, last);
+    bool found = false;
     for (int at = first; at < last; at++) {
         LoopCopies own = copies_of(search->code, at);
         if (own.loop == turns.loop && own.copies > 0 && own.copies < turns.copies)
-            give_share(search, at, own.copies, turns.copies);
+            found |= give_share(search, at, own.copies, turns.copies);
     }
+    return found;
 }
 
 /* Sets the credits of a loop's loads: as it is entered, or else as a turn ends. */
@@ -145,34 +152,37 @@ static void add_guards(const Search *search) {
     free(old.ops.items);
 }
 
+/* False if no loop has shares. */
+static bool mark_loops(Search *search, ShareFinder *find) {
+    bool found = false;
+    int64_t work = 0;
+    for (int last = 0; last < search->code->ops.count && work < MOST_WORK; last++) {
+        const Op *op = &search->code->ops.items[last];
+        int first = op->action == DO_BRANCH ? search->label_at[op->target] : last;
+        work += MAX(last - first, 0);
+        if (first >= last || !find(search, first, last))
+            continue;
+        for (int at = first; at <= last; at++)
+            search->loop_of[at] = first + 1;
+        found = true;
+    }
+    return found;
+}
+
 static void follow(Code *code, const Assembly *assembly, ShareFinder *find) {
     size_t count = (size_t)code->ops.count + 1;
     Search search = {code, assembly, code_label_places(code), calloc(count, sizeof(int)),
                      calloc(count, sizeof(Share))};
     code->exhausted |= !search.label_at || !search.loop_of || !search.shares;
-    if (!code->exhausted) {
-        int64_t work = 0;
-        for (int last = 0; last < code->ops.count && work < MOST_WORK; last++) {
-            const Op *op = &code->ops.items[last];
-            int first = op->action == DO_BRANCH ? search.label_at[op->target] : last;
-            int registers = code->values.count;
-            work += MAX(last - first, 0);
-            if (first < last)
-                find(&search, first, last);
-            bool has_shares = code->values.count > registers;
-            for (int at = first; has_shares && at <= last; at++)
-                search.loop_of[at] = first + 1;
-        }
+    if (!code->exhausted && mark_loops(&search, find))
         add_guards(&search);
-    }
     free(search.label_at);
     free(search.loop_of);
     free(search.shares);
 }
 
 void code_follow_loops(Code *code, const Assembly *assembly) {
-    /* Each phase of an unrolled loop starts its turns anew, but a hoisted load precedes them all.
-     */
+    /* Each phase of an unrolled loop starts its turns anew; a hoisted load precedes them all. */
     follow(code, assembly, find_hoisted);
     code_follow_unrolling(code);
     follow(code, assembly, find_kept);
