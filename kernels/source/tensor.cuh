@@ -1,8 +1,25 @@
 // PyTorch's tensor as the probe needs it: the host code of an extension compiles at the first
 // attempt, and its sizes stay unknown.
 namespace at {
-struct Half {};
-struct BFloat16 {};
+template <class T, class = typename T::ShortReal> constexpr int coalex_type(T *, int) {
+    return ::coalex_type((typename T::Native *)0, 0);
+}
+
+template <class T, size_t N, template <class> class Traits, class Index>
+COALEX_INLINE void coalex_field(const AnyAccessor<T, N, Traits, Index, Index[N]> &tensor,
+                                long long offset) {
+    ::coalex_field(tensor.data_, offset);
+    coalex_tell<TELL_DIMENSIONS>(N);
+    ::coalex_field(tensor.sizes_, offset + sizeof(T *));
+    ::coalex_field(tensor.strides_, offset + sizeof(T *) + sizeof tensor.sizes_);
+}
+
+#define COALEX_ACCESSOR(name, Type)                                                \
+    template <class T, size_t N, template <class> class Traits = DefaultPtrTraits> \
+    COALEX_INLINE Type<T, N, Traits> name() const {                                \
+        return coalex_any();                                                       \
+    }
+
 struct Tensor {
     COALEX_INLINE long long numel() const {
         return coalex_any();
@@ -25,6 +42,8 @@ struct Tensor {
     template <class T> COALEX_INLINE T *data() const {
         return coalex_any();
     }
+    COALEX_ACCESSOR(packed_accessor32, PackedTensorAccessor32)
+    COALEX_ACCESSOR(packed_accessor64, PackedTensorAccessor64)
     COALEX_INLINE Tensor contiguous() const {
         return {};
     }
@@ -43,5 +62,3 @@ struct Tensor {
 COALEX_FACTORY(empty)
 COALEX_FACTORY(zeros)
 } // namespace at
-namespace torch = at;
-namespace c10 = at;

@@ -73,6 +73,57 @@ static void a_dispatch_over_types_takes_float(void **state) {
                   "k<float><<<2, 96>>>(a)");
 }
 
+#define COLUMN                                                                       \
+    TENSORS "template <class T> __global__ void k(\n"                                \
+            "  torch::PackedTensorAccessor32<T, 3, torch::RestrictPtrTraits> a) {\n" \
+            "  if (threadIdx.x < a.size(0)) a[threadIdx.x][1][2] = 1; }\n"
+
+static void a_tensors_strides_follow_its_sizes_until_they_are_given(void **state) {
+    (void)state;
+    Opened opened = open_kernel(COLUMN "// coalex: launch k<double><<<1, 32>>>(a)\n", NULL);
+    choose(&opened, "a.size1=5");
+    choose(&opened, "a.size2=7");
+    assert_int_equal(first_address(&opened, 0, 3), 8 * (3 * 5 * 7 + 7 + 2));
+    assert_has(assumptions_of(&opened).text, "Strides that are not given are guessed");
+    choose(&opened, "a.stride0=1");
+    assert_int_equal(first_address(&opened, 0, 3), 8 * (3 + 7 + 2));
+    close_kernel(&opened);
+}
+
+static void a_tensor_may_be_given_whole(void **state) {
+    (void)state;
+    Opened opened = open_kernel(
+        COLUMN "// coalex: launch k<at::Half><<<1, 32>>>({a, {32, 2, 3}, {1, 32, 64}})\n", NULL);
+    assert_int_equal(first_address(&opened, 0, 3), 2 * (3 + 32 + 2 * 64));
+    assert_string_equal(assumptions_of(&opened).text, "");
+    close_kernel(&opened);
+}
+
+static void the_host_may_make_the_accessor(void **state) {
+    (void)state;
+    Opened opened = open_kernel(
+        COLUMN "void run(torch::Tensor x) {\n"
+               "  k<<<1, 96>>>(x.packed_accessor32<short, 3, torch::RestrictPtrTraits>()); }",
+        NULL);
+    assert_has(launch_of(&opened).text, "k<short><<<1, 96>>>({a, ");
+    close_kernel(&opened);
+}
+
+static void short_reals_compute_and_round_as_pytorchs_do(void **state) {
+    (void)state;
+    Opened opened = open_kernel(
+        TENSORS
+        "__global__ void k(char *a, at::Half h, c10::BFloat16 b) {\n"
+        "  static_assert(sizeof(h * 2) == 2 && sizeof(2.f * h) == 4 && sizeof(b / 1.) == 8);\n"
+        "  static_assert(sizeof(at::acc_type<at::Half, true>) == 4);\n"
+        "  h += 1; b += 1; a[threadIdx.x ? (int)(h + 0.f) : b > 0 ? (int)-(-b) : 0] = 1; }\n"
+        "// coalex: launch k<<<1, 32>>>(a, 2048, 256)\n",
+        NULL);
+    assert_int_equal(first_address(&opened, 0, 0), 256);
+    assert_int_equal(first_address(&opened, 0, 1), 2048);
+    close_kernel(&opened);
+}
+
 static void an_instantiated_launcher_gives_its_launch(void **state) {
     (void)state;
     assert_launch(
@@ -111,6 +162,10 @@ int main(void) {
         cmocka_unit_test(a_macro_that_names_itself_leaves_a_stated_guess),
         cmocka_unit_test(a_tensors_sizes_are_guessed_and_the_rest_is_the_programs),
         cmocka_unit_test(a_dispatch_over_types_takes_float),
+        cmocka_unit_test(a_tensors_strides_follow_its_sizes_until_they_are_given),
+        cmocka_unit_test(a_tensor_may_be_given_whole),
+        cmocka_unit_test(the_host_may_make_the_accessor),
+        cmocka_unit_test(short_reals_compute_and_round_as_pytorchs_do),
         cmocka_unit_test(an_instantiated_launcher_gives_its_launch),
         cmocka_unit_test(a_kernel_may_take_a_tensor_map),
         cmocka_unit_test(a_name_may_be_long),

@@ -157,7 +157,7 @@ static void a_numba_array_is_guessed_to_lie_in_rows(void **state) {
         "mov.u32 %%r,%%tid.x;\ncvt.u64.u32 %%d2,%%r;\nmad.lo.u64 %%d3,%%d1,%%d2,%%d0;\n"
         "st.global.u32 [%%d3],%%r;\nret;\n}\n");
     Opened opened = open_kernel(ptx.text, NULL);
-    assert_has(assumptions_of(&opened).text, "arg4.stride0 = 16384");
+    assert_has(assumptions_of(&opened).text, "arg4.shape1 = 4096");
     assert_int_equal(first_address(&opened, 0, 1), 4096 * 4);
     close_kernel(&opened);
 }

@@ -1,5 +1,6 @@
 #include "guess.h"
 
+#include "arrays.h"
 #include "contents.h"
 #include "guess_block.h"
 #include "guess_trial.h"
@@ -136,16 +137,14 @@ static void take_known(Guesser *guesser, KernelPlan *plan) {
 }
 
 static void set_sizes(const Guesser *guesser, KernelPlan *plan, int64_t size) {
-    for (int i = guesser->instance->arguments.count - 1; i >= 0; i--) {
+    for (int i = 0; i < guesser->instance->arguments.count; i++) {
         const Argument *argument = &guesser->instance->arguments.items[i];
         int64_t most = argument->field.type.bytes < (int)sizeof(int32_t) ? INT16_MAX / 2 + 1
                                                                          : INT32_MAX / 2 + 1;
-        if (argument->stride_bytes > 0)
-            plan->values[i] = (int64_t)fmin(
-                argument->stride_bytes * pow((double)size, argument->stride_power), INT32_MAX);
-        else if (guesser->is_size[i])
+        if (guesser->is_size[i])
             plan->values[i] = MIN(size, most);
     }
+    arrays_pack(guesser->instance, plan);
 }
 
 static double growth(double before, double after) {

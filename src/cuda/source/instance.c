@@ -1,5 +1,6 @@
 #include "instance.h"
 
+#include "arrays.h"
 #include "kernel_text.h"
 
 #include <inttypes.h>
@@ -119,30 +120,6 @@ static bool add_unnamed(Instance *instance, int index) {
     return true;
 }
 
-/* Numba passes an array as its owner, its parent, its count, its item's size, its data, and then
- * each dimension's size and stride. The entry's name has "5ArrayI" TYPE "Li" DIMENSIONS for each.
- */
-static void name_numba_arrays(Instance *instance) {
-    const char *type = kernel_facts(instance->kernel)->entry->name;
-    Argument *arguments = instance->arguments.items;
-    for (int i = 0; i < instance->arguments.count; i++) {
-        if (!arguments[i].use)
-            continue;
-        if (!(type = strstr(type, "5ArrayI")) || !(type = strstr(type, "Li")))
-            return;
-        int dimensions = type[strlen("Li")] - '0';
-        for (int d = 0; d < dimensions && i + 2 * dimensions < instance->arguments.count; d++) {
-            Argument *size = &arguments[i + 1 + d], *stride = size + dimensions;
-            snprintf(size->field.name, NAME_BYTES, "arg%d.shape%d", arguments[i].field.parameter,
-                     d);
-            snprintf(stride->field.name, NAME_BYTES, "arg%d.stride%d", arguments[i].field.parameter,
-                     d);
-            stride->stride_bytes = arguments[i].field.type.bytes;
-            stride->stride_power = dimensions - 1 - d;
-        }
-    }
-}
-
 static int compare_arguments(const void *a, const void *b) {
     return ((const Argument *)a)->at - ((const Argument *)b)->at;
 }
@@ -161,8 +138,7 @@ static bool lay_out_arguments(Instance *instance) {
     if (instance->arguments.count > 0)
         qsort(instance->arguments.items, (size_t)instance->arguments.count, sizeof(Argument),
               compare_arguments);
-    if (instance->question->is_ptx)
-        name_numba_arrays(instance);
+    arrays_find(instance);
     return true;
 }
 

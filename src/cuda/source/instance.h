@@ -5,14 +5,19 @@
 
 #include "coalex/cuda/kernel.h"
 
+/* In an array without gaps, a stride is its unit times the sizes of the inner dimensions. */
+typedef struct {
+    int unit;                          /* 0 for an argument that is no stride */
+    int first_inner_size, inner_sizes; /* among the arguments */
+} Stride;
+
 typedef struct {
     Field field;
     int at;                   /* among the argument bytes */
     bool steers;              /* a number that reaches an address or a branch */
     const KernelPointer *use; /* of a pointer; NULL if the kernel makes none */
     int control;              /* for the number, or for the pointer's offset; or NONE */
-    /* In one of Numba's arrays, a stride is these bytes times a size to this power. Otherwise 0. */
-    int stride_bytes, stride_power;
+    Stride stride;
 } Argument;
 
 /* The values of one launch. */

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "arrays.h"
 #include "contents.h"
 #include "typed_launch.h"
 
@@ -156,6 +157,7 @@ static void apply_choices(const Instance *instance, const Scope *scope, const Ke
             plan->guessed_values[i] = false;
         }
     }
+    arrays_pack(instance, plan);
     bool is_reshaped = follow_template(instance, scope, plan);
     if (choices->given[CHOICE_BLOCK]) {
         shape_unpack(choices->values[CHOICE_BLOCK], plan->block);

@@ -230,10 +230,13 @@ static void state_launch_guesses(Maker *maker) {
         list_name(&shapes, phrase_format("%s of dynamic shared memory",
                                          word_bytes((double)plan->shared_bytes).text)
                                .text);
+    bool guesses_strides = false;
     for (int i = 0; i < instance->arguments.count; i++) {
         const Argument *argument = &instance->arguments.items[i];
         if (plan->guessed_values[i] && argument->use)
             list_name(&values, phrase_format("%s.offset = 0", argument->field.name).text);
+        else if (plan->guessed_values[i] && argument->stride.unit > 0)
+            guesses_strides |= argument->steers;
         else if (plan->guessed_values[i] && argument->steers)
             list_name(&values, phrase_format("%s = %s", argument->field.name,
                                              argument_text(argument, plan->values[i]).text)
@@ -248,6 +251,9 @@ static void state_launch_guesses(Maker *maker) {
                           oversized_block(maker).text, shapes.text);
     if (*values.text)
         *new_assumption(maker) = phrase_format("Guessed arguments: %.450s.", values.text);
+    if (guesses_strides)
+        *new_assumption(maker) =
+            phrase_format("Strides that are not given are guessed: row by row, without gaps.");
     bool is_resized = memcmp(plan->guessed_values, instance->usual.guessed_values,
                              sizeof plan->guessed_values) != 0;
     if (*instance->avoided_fault.text && (*values.text || (guessed[SHAPE_BLOCK] && !is_resized)))

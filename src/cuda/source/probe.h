@@ -39,6 +39,7 @@ typedef struct {
     bool has_unknown_offset;
     int same_as;      /* an earlier parameter that the program gives the same pointer, or NONE */
     bool lies_beside; /* the program makes it and an earlier one of the same pointer */
+    int dimensions;   /* of a tensor's data, which its sizes and strides follow; otherwise 0 */
 } Field;
 
 typedef struct {
@@ -107,6 +108,7 @@ void findings_release(Findings *findings);
     X(TELL_LEAVE)                                                                                 \
     X(TELL_SCALAR) /* an offset above a type, and the bits */                                     \
     X(TELL_POINTER)                                                                               \
+    X(TELL_DIMENSIONS) /* of the tensor that the last pointer belongs to */                       \
     X(TELL_SAME)   /* an argument of the last kernel, and the one that it equals or NONE: null */ \
     X(TELL_BESIDE) /* an argument of the last kernel: see Field.lies_beside */                    \
     X(TELL_OFFSET) /* an argument of the last kernel, and the elements added to it */             \

@@ -176,6 +176,11 @@ static void hear_offset(Listener *listener, int64_t parameter, PtxTerm elements)
         set_offset(field, elements.kind == TERM_INTEGER && field->type.bytes > 0, elements.value);
 }
 
+static void hear_dimensions(Call *call, int64_t dimensions) {
+    if (call && call->fields.count > 0 && dimensions > 0 && dimensions < MAX_FIELDS)
+        call->fields.items[call->fields.count - 1].dimensions = (int)dimensions;
+}
+
 static void hear_shape(Call *call, Shape shape, int64_t axis, PtxTerm value) {
     if (axis < 0 || axis > 2)
         return;
@@ -228,6 +233,9 @@ static bool hear(Listener *listener, Tell what, PtxTerm subject, PtxTerm value) 
     case TELL_SCALAR:
     case TELL_POINTER:
         return hear_field(listener, what == TELL_POINTER, subject.value, value);
+    case TELL_DIMENSIONS:
+        hear_dimensions(listener->last, subject.value);
+        return true;
     case TELL_CONSTANT:
         return value.kind != TERM_INTEGER || !*symbol_name(listener, subject.value).text ||
                LIST_ADD(listener->findings->constants,

@@ -243,8 +243,7 @@ char *probe_text(Probe *probe, Error *error) {
     write_text(writer, "#define COALEX_RESIZES %d\n", may_resize_vectors(unit));
     write_text(writer, "enum { TELL_NOTHING, " TELLS(TELL_NAME) "};\n%s",
                embedded_text("source/probe.cuh"));
-    if (selection_names_any(&probe->selection, "Tensor") &&
-        selection_names_any(&probe->selection, "@(torch|at)"))
+    if (selection_uses_torch(&probe->selection))
         write_text(writer, "%s", embedded_text("source/tensor.cuh"));
     write_members(probe);
     write_preamble(writer);

@@ -15,8 +15,8 @@ typedef struct {
 
 /* Posts often leave the #include out, and whole programs include much that no kernel uses. */
 static const Library libraries[] = {
-    {"@(half|half2|__*half*)", "cuda_fp16.h", NULL},
-    {"@(nv_|__)*bfloat16*", "cuda_bf16.h", NULL},
+    {"@(half|half2|__*half*|Half)", "cuda_fp16.h", NULL},
+    {"@(@(nv_|__)*bfloat16*|BFloat16)", "cuda_bf16.h", NULL},
     {"__nv_*fp8*", "cuda_fp8.h", NULL},
     {"__nv_*fp4*", "cuda_fp4.h", NULL},
     {"CUDART_*", "math_constants.h", NULL},
@@ -252,6 +252,12 @@ const char *missing_vector_header(const Unit *unit, const bool *named) {
     return NULL;
 }
 
+bool selection_uses_torch(const Selection *selection) {
+    return selection_names_any(selection, "@(torch|at|c10)") &&
+           selection_names_any(selection,
+                               "@(Tensor|*TensorAccessor*|Half|BFloat16|@(acc|opmath)_type)");
+}
+
 void write_toolkit_includes(FILE *out, const Selection *selection) {
     const Unit *unit = selection->unit;
     /* Cooperative groups then do without libcu++, and compile in a fifteenth of the time. */
@@ -281,6 +287,8 @@ void write_toolkit_includes(FILE *out, const Selection *selection) {
         write_cub_includes(out, selection);
     if (missing_vector_header(unit, selection->named))
         fputs(embedded_text("source/vector_math.cuh"), out);
+    if (selection_uses_torch(selection))
+        fputs(embedded_text("source/torch.cuh"), out);
 }
 
 NvrtcSource selection_source(const Selection *selection, const char *text) {

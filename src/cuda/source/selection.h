@@ -29,6 +29,8 @@ void selection_take(Selection *selection, int index);
 void selection_close(Selection *selection);
 /* Whether a name that is not the user's own fits a shell's pattern. */
 bool selection_names_any(const Selection *selection, const char *pattern);
+/* Whether kernels/source/torch.cuh stands in for PyTorch's headers. */
+bool selection_uses_torch(const Selection *selection);
 /* The header that kernels/source/vector_math.cuh stands in for, or NULL if the symbols need none.
  */
 const char *missing_vector_header(const Unit *unit, const bool *named);
