@@ -86,7 +86,11 @@ bool report_caveat(const Report *report, int index, Phrase *sentence) {
     const Program *program = report->build.program;
     if (index < program->uncounted_count) {
         const Uncounted *access = &program->uncounted[index];
-        *sentence = phrase_format("Line %d is not counted: %s.", access->line, access->reason.text);
+        bool is_part = false;
+        for (int i = 0; i < program->site_count; i++)
+            is_part |= program->sites[i].line == access->line;
+        *sentence = phrase_format("%s %d is not counted: %s.", is_part ? "Part of line" : "Line",
+                                  access->line, access->reason.text);
         return true;
     }
     index -= program->uncounted_count;

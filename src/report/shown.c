@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NEARBY_REQUESTS = 32 };
+/* Each way: requests of the same kind to the same buffer, and all that lie between them. */
+enum { NEARBY_REQUESTS = 32, MOST_STEPS = 256 };
 
 bool shown_start(Shown *shown, const Program *program, Error *error) {
     *shown = (Shown){.cursor = cursor_new(program)};
@@ -59,12 +60,15 @@ bool shown_move(Shown *shown, Move move, int direction, Error *error) {
            shown_go_to(shown, position, error);
 }
 
-static void mark_used_bytes(const Shown *shown, const Position *position, Reuse *reuse) {
+static bool is_alike(const Shown *shown, const Position *position) {
     const Site *sites = shown->cursor->program->sites;
     const Site *own = &sites[shown->position.access], *other = &sites[position->access];
+    return other->buffer == own->buffer && other->op == own->op;
+}
+
+static void mark_used_bytes(const Shown *shown, const Position *position, Reuse *reuse) {
     Request request;
-    if (other->buffer != own->buffer || other->op != own->op ||
-        !position_request(shown->cursor, position, &request, NULL, &(Error){0}))
+    if (!position_request(shown->cursor, position, &request, NULL, &(Error){0}))
         return;
     LineUse lines[WARP_LANES];
     int count = request_cost(&request, lines).lines;
@@ -110,12 +114,16 @@ bool shown_look_further(Shown *shown) {
     Position next = walk->position;
     bool moved = position_move(shown->cursor, &next, move, walk->direction, &(Error){0}) &&
                  memcmp(&next, &shown->position, sizeof next) != 0;
-    if (moved)
+    bool counts = moved && is_alike(shown, &next);
+    if (counts)
         mark_used_bytes(shown, &next, &shown->reuse[walk->overlay]);
     if (position_is_unfinished(shown->cursor))
         return true;
     walk->position = next;
-    if (!moved || ++walk->steps == NEARBY_REQUESTS)
+    walk->alike += counts;
+    bool is_far = moved && (++walk->steps == MOST_STEPS || walk->alike == NEARBY_REQUESTS);
+    shown->reuse[walk->overlay].is_partial |= is_far;
+    if (!moved || is_far)
         end_leg(shown);
     return true;
 }

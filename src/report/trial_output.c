@@ -75,7 +75,8 @@ static const char *remedy(const Site *site, const Tally *tally) {
         return "let threadIdx.x run along the row, give each row to a warp, or stage the data "
                "through a __shared__ tile";
     if (tally->sectors > FIELDS_APART * tally->ideal_sectors)
-        return "keep each field in an array of its own, or move whole elements as float4";
+        return "keep each field in an array of its own, or align elements to 16 B and move them "
+               "whole";
     return "start each row on a multiple of 32 bytes, as cudaMallocPitch does";
 }
 

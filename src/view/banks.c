@@ -28,8 +28,9 @@ BankMap banks_on_show(const Report *report) {
 }
 
 static bool row_serves(const Banks *banks, Row row, int lane) {
-    int wavefront = banks->map->lanes[lane].wavefront;
-    return request_has_lane(banks->request, lane) && wavefront >= row.first && wavefront < row.end;
+    int first = banks->map->lanes[lane].wavefront, again = first + banks->map->reads;
+    return request_has_lane(banks->request, lane) &&
+           ((first >= row.first && first < row.end) || (again >= row.first && again < row.end));
 }
 
 /* NONE for a wavefront that the request does not have. */
@@ -42,7 +43,8 @@ static int group_of(const Banks *banks, int wavefront) {
 
 /* A group's first wavefront is due. Each further one is the cost of a conflict. */
 static bool is_conflict(const Banks *banks, int wavefront) {
-    return group_of(banks, wavefront) == group_of(banks, wavefront - 1);
+    bool begins_writes = wavefront > 0 && wavefront == banks->map->reads;
+    return !begins_writes && group_of(banks, wavefront) == group_of(banks, wavefront - 1);
 }
 
 static int lanes_served_with(const Banks *banks, int leader) {

@@ -5,20 +5,14 @@ int guess_count(const Report *report) {
     return report->build.program->assumption_count + report->build.program->uncounted_count;
 }
 
-static Phrase guess_words(const Program *program, int index) {
-    if (index >= program->uncounted_count)
-        return program->assumptions[index - program->uncounted_count];
-    return phrase_format("Line %d is not counted: %s", program->uncounted[index].line,
-                         program->uncounted[index].reason.text);
-}
-
 static int write_guesses(Canvas canvas, const Report *report) {
     const Program *program = report->build.program;
     int rows = 0;
-    for (int i = 0; i < guess_count(report); i++) {
+    Phrase caveat;
+    for (int i = 0; i < guess_count(report) && report_caveat(report, i, &caveat); i++) {
         Role role = i < program->uncounted_count ? ROLE_ERROR : ROLE_TEXT;
         rows += canvas_wrap(canvas_part(canvas, 1, rows, canvas.width - 1, canvas.height), role,
-                            guess_words(program, i).text);
+                            caveat.text);
     }
     return rows;
 }

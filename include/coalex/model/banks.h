@@ -28,6 +28,7 @@ typedef struct {
     int lane_banks;  /* 1, 2 or 4 that each lane covers */
     bool doubled;    /* the groups are twice their usual size, since lanes load in pairs */
     bool by_lanes;   /* an atomic for which lanes on one word collide, and do not share it */
+    int reads;       /* of a compare-and-swap: wavefronts that come again to write; otherwise 0 */
     LaneBank lanes[WARP_LANES]; /* meaningless for idle lanes */
 } BankMap;
 

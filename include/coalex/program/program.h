@@ -53,7 +53,7 @@ typedef struct {
 typedef struct {
     int line;
     Phrase reason;
-    bool is_shared; /* for certain */
+    bool spares_global; /* it is certain to go to other memory */
 } Uncounted;
 
 /* What a cursor gives: a request with an active lane, and where it comes from. */
@@ -152,7 +152,7 @@ struct Program {
 /* Whether it may make global accesses that are not counted. */
 static inline bool program_omits_global(const Program *program) {
     for (int i = 0; i < program->uncounted_count; i++)
-        if (!program->uncounted[i].is_shared)
+        if (!program->uncounted[i].spares_global)
             return true;
     return false;
 }

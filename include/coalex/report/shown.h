@@ -10,12 +10,14 @@ typedef enum { OVERLAY_NONE, OVERLAY_INSTRUCTIONS, OVERLAY_WARPS, OVERLAY_COUNT 
 typedef struct {
     LineUse lines[WARP_LANES];
     int wasted_bytes_used; /* of the bytes that the request fetches and does not use */
+    bool is_partial;       /* there are more requests than were looked at */
 } Reuse;
 
 /* A walk through the nearby requests: for each overlay, back and then forth. */
 typedef struct {
     Overlay overlay; /* OVERLAY_COUNT once it is over */
     int direction, steps;
+    int alike; /* of the steps, those that could share bytes with the request */
     Position position;
 } NearbyWalk;
 

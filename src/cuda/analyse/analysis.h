@@ -16,6 +16,7 @@ typedef enum {
     TRAIT_BLOCK = 2,
     TRAIT_DATA = 4,   /* the contents of a buffer */
     TRAIT_TICKET = 8, /* what a counter held when this block added to it */
+    TRAIT_LANE = 16,  /* threadIdx.x or the lane, where TRAIT_THREAD also stands for doubt */
 } Trait;
 
 /* The memory behind one pointer argument, or one variable. */

@@ -161,7 +161,9 @@ static int own_traits(const Value *value) {
     if (value->index >= SPECIAL_BLOCK && value->index < SPECIAL_BLOCK_SIZE)
         return TRAIT_BLOCK;
     bool of_lane = value->index >= SPECIAL_LANE && value->index <= SPECIAL_LANES_FROM;
-    return value->index < SPECIAL_BLOCK || of_lane ? TRAIT_THREAD : 0;
+    if (of_lane || value->index == SPECIAL_THREAD)
+        return TRAIT_THREAD | TRAIT_LANE;
+    return value->index < SPECIAL_BLOCK ? TRAIT_THREAD : 0;
 }
 
 bool analysis_find_unknowns(Analysis *analysis, Error *error) {

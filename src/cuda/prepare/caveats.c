@@ -66,13 +66,13 @@ static Phrase access_reason(const Analysis *analysis, int s) {
                          unknown_thing(analysis, &analysis->steps[step->cause]).text);
 }
 
-static bool add_uncounted(Kernel *kernel, int line, Phrase reason, bool is_shared) {
+static bool add_uncounted(Kernel *kernel, int line, Phrase reason, bool spares_global) {
     Uncounted *known = kernel->uncounted.items;
     for (int i = 0; i < kernel->uncounted.count; i++)
         if (known[i].line == line && strcmp(known[i].reason.text, reason.text) == 0)
             return true;
     if (kernel->uncounted.count < MAX_UNCOUNTED)
-        return LIST_ADD(kernel->uncounted, (Uncounted){line, reason, is_shared});
+        return LIST_ADD(kernel->uncounted, (Uncounted){line, reason, spares_global});
     known[MAX_UNCOUNTED - 1] =
         (Uncounted){line, {"this and more accesses, too many to list"}, false};
     return true;
@@ -86,6 +86,12 @@ static bool list_uncounted(Kernel *kernel, Analysis *analysis) {
         if (op->action == DO_UNCOUNTED)
             listed =
                 add_uncounted(kernel, op->spot.line, omission_reason(kernel->module, op), false);
+        if (op->action == DO_READ && op->space == STATE_CONST &&
+            analysis->values[op->in[0]].traits & TRAIT_LANE)
+            listed = add_uncounted(kernel, op->spot.line,
+                                   (Phrase){"lanes may read different addresses of constant "
+                                            "memory, which serves those one by one"},
+                                   true);
         if (op->action != DO_ACCESS)
             continue;
         if (!step->needed)
@@ -93,7 +99,8 @@ static bool list_uncounted(Kernel *kernel, Analysis *analysis) {
                                    op->space == STATE_SHARED);
         else if (analysis->code->accesses.items[op->target].retries)
             listed = add_uncounted(kernel, op->spot.line,
-                                   (Phrase){"this atomic is a compare-and-swap loop, and timing "
+                                   (Phrase){"this atomic is a compare-and-swap loop, in which "
+                                            "lanes on one word take turns, and timing "
                                             "decides how often other warps make it retry"},
                                    true);
         int traits = analysis->values[op->in[0]].traits | analysis->values[op->guard].traits |

@@ -112,23 +112,26 @@ static int by_line(const void *a, const void *b) {
     return x->number - y->number;
 }
 
-/* The statement that begins at the column, as far as its line goes, with single spaces. */
+/* The line from the column on, with single spaces. Of several statements on a line, the compiler
+ * names only the first. */
 static void quote(Phrase *text, const char *line, int column) {
     size_t length = strcspn(line, "\n"), at = 0;
     if (column > 0 && (size_t)column <= length)
         at = (size_t)column - 1;
     char plain[LONGEST_TEXT + 1];
     size_t count = 0;
-    for (int depth = 0; at < length && count < LONGEST_TEXT; at++) {
-        depth += (line[at] == '(') - (line[at] == ')');
-        if ((line[at] == ';' && depth <= 0) || (line[at] == '/' && line[at + 1] == '/'))
+    for (; at < length && count < LONGEST_TEXT; at++) {
+        if ((line[at] == ';' && strspn(line + at, "; \t\r}") >= length - at) ||
+            (line[at] == '/' && line[at + 1] == '/'))
             break;
         if (!strchr(" \t\r", line[at]))
             plain[count++] = line[at];
         else if (count > 0 && plain[count - 1] != ' ')
             plain[count++] = ' ';
     }
-    plain[count - (count > 0 && plain[count - 1] == ' ')] = '\0';
+    while (count > 0 && strchr("; ", plain[count - 1]))
+        count--;
+    plain[count] = '\0';
     text_clean_line(text->text, sizeof text->text, plain);
 }
 

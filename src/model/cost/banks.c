@@ -83,6 +83,7 @@ static void serve(const Request *request, AccessKind kind, BankMap *map) {
         map->cost.cycles += MAX(wavefronts, 1);
     }
     if (kind == ACCESS_SWAP) { /* reads, then writes */
+        map->reads = map->cost.wavefronts;
         map->cost.wavefronts *= 2;
         map->cost.ideal *= 2;
         map->cost.cycles *= 2;

@@ -82,11 +82,18 @@ static Phrase explain_no_conflict(const Request *request, const BankMap *map) {
     for (int lane = 0; lane < WARP_LANES; lane++)
         leaders += request_has_lane(request, lane) && map->lanes[lane].leader == lane;
     Word wavefronts = word_plural(map->cost.wavefronts, "wavefront");
-    if (lanes > 1 && spread.lowest == spread.highest)
+    bool is_broadcast = lanes > 1 && spread.lowest == spread.highest;
+    if (is_broadcast && map->cost.wavefronts > 1)
+        return phrase_format("No conflict: all %d lanes share one address, but are served %d at a "
+                             "time, in %s.",
+                             lanes, map->group_lanes, wavefronts.text);
+    if (is_broadcast)
         return phrase_format("No conflict: all %d lanes share one address, so it takes %s.", lanes,
                              wavefronts.text);
-    if (map->doubled)
-        return phrase_format("No conflict: lanes load in pairs, so %d are served at a time, in %s.",
+    if (map->doubled && lanes > 1)
+        return phrase_format("No conflict: %s, so %d are served at a time, in %s.",
+                             leaders < lanes ? "lanes load in pairs"
+                                             : "no pair has two active lanes",
                              map->group_lanes, wavefronts.text);
     if (map->cost.wavefronts > 1)
         return phrase_format("No conflict: lanes of %d B are served %d at a time, so %s are the "
@@ -102,6 +109,10 @@ static Phrase explain_no_conflict(const Request *request, const BankMap *map) {
 
 Phrase explain_banks(const Request *request, AccessKind kind) {
     BankMap map = bank_map(request, kind);
+    if (map.cost.wavefronts == map.cost.ideal && kind == ACCESS_SWAP)
+        return phrase_format("No conflict: a compare-and-swap reads and then writes, so %d "
+                             "wavefronts are the least.",
+                             map.cost.wavefronts);
     if (map.cost.wavefronts == map.cost.ideal)
         return explain_no_conflict(request, &map);
     return phrase_format("%s: %d wavefronts where %d would do.",

@@ -137,10 +137,11 @@ static Phrase fate_of_excess(const Report *report, Claim *claim) {
         return phrase_format(", and no nearby request uses the rest.");
     if (used == 0)
         return phrase_format(", and no nearby request writes the rest.");
+    bool is_least = by_warp >= by_others && shown->reuse[OVERLAY_INSTRUCTIONS].is_partial;
+    Word part = word_format("%s%d of the other %d B", is_least ? "at least " : "", used, wasted);
     return phrase_format(
         ". %s %s %s%s.", by_warp >= by_others ? "The warp's other requests" : "Nearby warps",
-        loads ? "use" : "write",
-        used == wasted ? "the rest" : word_format("%d of the other %d B", used, wasted).text,
+        loads ? "use" : "write", used == wasted ? "the rest" : part.text,
         2 * used >= wasted ? consequence(report, by_warp >= by_others, claim) : "");
 }
 

@@ -146,7 +146,7 @@ static Claim remark_of(const Evidence *evidence, const Claim *limit_claim) {
     if (limit != STAGE_SHORT &&
         evidence->time_us < BRIEF_LAUNCH * prediction->stage_us[STAGE_SHORT])
         return (Claim){.kind = CLAIM_BRIEF};
-    if (cached && wants_dram && !program_omits_global(evidence->program))
+    if (cached && wants_dram)
         return (Claim){.kind = CLAIM_FITS_L2};
     if (limit_claim->kind != CLAIM_LIMIT)
         return no_claim;
