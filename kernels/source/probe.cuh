@@ -110,6 +110,9 @@ template <class T> constexpr auto coalex_type(T *, long) -> decltype(sizeof(T), 
 constexpr int coalex_type(const volatile void *, ...) {
     return '?';
 }
+template <class T> constexpr int coalex_type(T **, int) {
+    return 'p' + 256 * 8;
+}
 constexpr int coalex_type(float *, int) {
     return 'f' + 256 * 4;
 }

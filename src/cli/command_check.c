@@ -44,6 +44,21 @@ static void write_assumptions(const Check *check, const Program *program, int li
         printf("%s:%d: note: %s\n", file_of(check, program), line, program->assumptions[i].text);
 }
 
+/* Returns the line of the first access whose pass rests on guessed values, or 0. */
+static int write_doubts(const Check *check, const Program *program, const Counts *counts) {
+    for (int i = 0; i < program->site_count && program->assumption_count > 0; i++) {
+        const Site *site = &program->sites[i];
+        bool is_idle = counts->total.requests == 0 && counts->accesses[i].requests == 0;
+        if (!is_idle && (!site->scattered || program->follows_given_data))
+            continue;
+        printf("%s:%d: note: not checked: %s\n", file_of(check, program), site->line,
+               is_idle ? "under the guesses, no thread was seen to come here"
+                       : "its addresses come from data, which was not given");
+        return site->line;
+    }
+    return 0;
+}
+
 static void write_warnings(Check *check, const Program *program, const Counts *counts) {
     int earlier = check->warning_count, last_line = 0;
     for (int i = 0; i < program->site_count && check->warning_count < MAX_SITES; i++) {
@@ -54,7 +69,9 @@ static void write_warnings(Check *check, const Program *program, const Counts *c
                waste_words(program, site, &counts->accesses[i]).text);
         check->warned_lines[check->warning_count++] = last_line = site->line;
     }
-    if (check->warning_count > earlier)
+    if (check->warning_count == earlier)
+        last_line = write_doubts(check, program, counts);
+    if (check->warning_count > earlier || last_line > 0)
         write_assumptions(check, program, last_line);
     for (int i = 0; i < program->uncounted_count; i++)
         printf("%s:%d: note: not checked: %s\n", file_of(check, program),

@@ -126,6 +126,20 @@ static void check_does_not_fail_a_kernel_on_guessed_contents(void **state) {
     assert_contains(text, "are a guess");
 }
 
+static void check_says_where_a_pass_rests_on_guessed_contents(void **state) {
+    Session *session = *state;
+    scratch_write(&session->folder, "gather.cu",
+                  "__global__ void k(float *a, const int *index) {\n"
+                  "    int i = threadIdx.x; a[index[i]] = 1;\n"
+                  "}\n");
+    assert_contains(run(session, WORDS("check", "gather.cu"), NULL, 0),
+                    "gather.cu:2: note: not checked: its addresses come from data");
+    assert_string_equal(run(session, WORDS("check", "gather.cu", "--data", "index = i"), NULL, 0),
+                        "");
+    assert_contains(run(session, WORDS("check", "gather.cu", "--data", "index = 8*i"), NULL, 1),
+                    ": int i = threadIdx.x; a[index[i]] = 1\n");
+}
+
 static void restrict_is_not_added_where_buffers_overlap(void **state) {
     Session *session = *state;
     static const char *const endings[] = {
@@ -186,6 +200,7 @@ int main(void) {
         SESSION_TEST(check_passes_over_a_file_of_host_code),
         SESSION_TEST(another_launch_is_not_offered_without_outputs_to_compare),
         SESSION_TEST(a_misaligned_buffer_is_moved_back),
+        SESSION_TEST(check_says_where_a_pass_rests_on_guessed_contents),
         SESSION_TEST(restrict_is_not_added_where_buffers_overlap),
         SESSION_TEST(an_edit_of_the_axes_suits_all_of_the_programs_launches),
         SESSION_TEST(a_line_of_a_header_is_given_with_the_header),

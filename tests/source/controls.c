@@ -90,7 +90,7 @@ static void each_control_reaches_the_addresses(void **state) {
     assert_int_equal(first_address(&opened, 1, 5), (3 + 1) * 4);
     choose(&opened, "contents=random");
     assert_int_not_equal(first_address(&opened, 1, 5) - first_address(&opened, 1, 4), 3 * 4);
-    assert_has(assumptions_of(&opened).text, "random, from 0 to 9,999");
+    assert_has(assumptions_of(&opened).text, "random, and below 10,000");
     close_kernel(&opened);
 }
 

@@ -228,13 +228,6 @@ static void a_volumes_pitch_is_that_of_the_allocation(void **state) {
         "k<<<1, 32>>>({p_ptr, 512, 260, 16})");
 }
 
-static void a_guessed_variable_is_stated_with_its_value(void **state) {
-    (void)state;
-    assert_assumes("__constant__ int STRIDE;\n"
-                   "__global__ void k(float *a) { a[threadIdx.x * STRIDE] = 1; }\n",
-                   "Guessed variables: STRIDE = 0.");
-}
-
 static void a_neighbours_variable_is_no_call(void **state) {
     (void)state;
     static const char text[] = FILL "void go(float *a) { k<<<3, 32>>>(a, 5); }\n";
@@ -279,7 +272,6 @@ int main(void) {
         cmocka_unit_test(the_standard_library_does_not_lose_a_launch),
         cmocka_unit_test(an_offset_is_followed_through_variables_and_calls),
         cmocka_unit_test(a_volumes_pitch_is_that_of_the_allocation),
-        cmocka_unit_test(a_guessed_variable_is_stated_with_its_value),
         cmocka_unit_test(a_neighbours_variable_is_no_call),
         cmocka_unit_test(two_unknown_values_are_not_taken_to_be_equal),
     };

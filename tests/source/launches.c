@@ -169,6 +169,25 @@ static void offsets_in_bytes_are_guessed_as_zeros(void **state) {
                    "are a guess: all 0.");
 }
 
+static void a_guessed_block_follows_the_numbers_in_the_index(void **state) {
+    (void)state;
+    assert_assumes("__global__ void k(float *a) { a[blockIdx.x * 96 + threadIdx.x] = 1; }",
+                   "block 96.");
+    assert_assumes("__global__ void k(float *a, int n) { __shared__ float t[32][33];\n"
+                   "int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;\n"
+                   "t[threadIdx.y][threadIdx.x] = a[y * n + x]; __syncthreads();\n"
+                   "a[y * n + x] = t[threadIdx.x][threadIdx.y]; }",
+                   "block 32x32.");
+}
+
+static void a_zero_is_not_guessed_where_it_idles_the_kernel(void **state) {
+    (void)state;
+    assert_assumes("__global__ void k(float *a, int j) { if ((threadIdx.x ^ j) > threadIdx.x) "
+                   "a[threadIdx.x] = 1; }",
+                   "j = 1.");
+    assert_assumes("__global__ void k(float *a, int j) { a[threadIdx.x + j] = 1; }", "j = 0.");
+}
+
 static void a_guessed_block_is_a_whole_warp_for_matrices(void **state) {
     (void)state;
     assert_assumes(
@@ -191,6 +210,8 @@ int main(void) {
         cmocka_unit_test(ptx_opens_with_its_last_unused_arguments_left_out),
         cmocka_unit_test(a_numba_array_is_guessed_to_lie_in_rows),
         cmocka_unit_test(offsets_in_bytes_are_guessed_as_zeros),
+        cmocka_unit_test(a_guessed_block_follows_the_numbers_in_the_index),
+        cmocka_unit_test(a_zero_is_not_guessed_where_it_idles_the_kernel),
         cmocka_unit_test(a_guessed_block_is_a_whole_warp_for_matrices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,7 +117,7 @@ static void guessed_contents_stay_within_the_table_that_they_index(void **state)
                     "    out[threadIdx.x] = bins[threadIdx.x];\n}\n",
                     NULL);
     assert_has(assumptions_of(&opened).text,
-               "keys matter, and are a guess: in order, from 0 to 255.");
+               "keys matter, and are a guess: in order from 0, and below 256.");
     close_kernel(&opened);
 }
 

@@ -93,6 +93,13 @@ static void visit_memory(Analysis *analysis, int s, int traits) {
     }
 }
 
+/* As `threadIdx.x / 32` does. */
+static bool numbers_the_warp(const Code *code, const Op *op) {
+    const Value *shift = &code->values.items[op->in[1]];
+    return op->action == DO_SHIFT_RIGHT && shift->kind == VALUE_CONSTANT &&
+           shift->bits >= __builtin_ctz(WARP_LANES);
+}
+
 static void visit(Analysis *analysis, int s) {
     OpFacts *step = &analysis->steps[s];
     const Op *op = step->op;
@@ -113,6 +120,8 @@ static void visit(Analysis *analysis, int s) {
         return;
     if (out->writes > 1 || (op->action >= DO_SHUFFLE && op->action <= DO_TALLIED))
         traits |= TRAIT_THREAD;
+    if (numbers_the_warp(analysis->code, op))
+        traits &= ~TRAIT_LANE;
     note_cause(analysis, &out->cause, step->cause);
     note_traits(analysis, &out->traits, traits);
 }

@@ -42,9 +42,35 @@ static bool gets_other_name(const CToken *tokens, TokenRun variable) {
            is_mark(name - 3, '&') && !is_word(name - 4, "const") && !is_word(name - 5, "const");
 }
 
+/* The function that gets what is at `at` within an argument, and that argument's place; or NULL. */
+static const CToken *callee_around(const CToken *tokens, int at, int *position) {
+    *position = 0;
+    for (at--; at > 0 && !is_any_mark(&tokens[at], "([{;"); at--) {
+        *position += is_mark(&tokens[at], ',');
+        at = tokens[at].partner; /* over what brackets enclose */
+    }
+    if (!is_mark(&tokens[at], '('))
+        return NULL;
+    int angle = is_mark(&tokens[at - 1], '>') ? opening_angle(tokens, at - 1) : NONE;
+    const CToken *callee = &tokens[(angle == NONE ? at : angle) - 1];
+    return callee->kind == C_NAME ? callee : NULL;
+}
+
+const CToken *copied_to(const CToken *tokens, int name) {
+    int position = 0;
+    const CToken *callee =
+        is_mark(&tokens[name - 1], '&') ? callee_around(tokens, name, &position) : NULL;
+    if (!callee || position != 1 ||
+        !is_like("cudaMemcpy?(ToSymbol)?(Async)", spelling(callee).text))
+        return NULL;
+    int list = (int)(callee - tokens) + 1;
+    return &tokens[find_mark(tokens, inside(tokens, list), ',') - 1];
+}
+
 static bool escapes(const Unit *unit, int at) {
     const CToken *name = &unit->tokens.items[at];
-    return (is_mark(name - 1, '&') && is_any_mark(name - 2, "(,)=") && !name->spaced) ||
+    return (is_mark(name - 1, '&') && is_any_mark(name - 2, "(,)=") && !name->spaced &&
+            !copied_to(unit->tokens.items, at)) ||
            is_extracted(unit, at);
 }
 
@@ -100,16 +126,9 @@ static ChangeKind change_by_call(const Unit *unit, TokenRun argument) {
     const CToken *tokens = unit->tokens.items;
     if (!is_any_mark(&tokens[argument.from - 1], "(,") || !is_any_mark(&tokens[argument.to], ",)"))
         return CHANGE_NONE;
-    int at = argument.from - 1, position = 0;
-    for (; at > 0 && !is_any_mark(&tokens[at], "([{;"); at--) {
-        position += is_mark(&tokens[at], ',');
-        at = tokens[at].partner; /* over what brackets enclose */
-    }
-    if (!is_mark(&tokens[at], '('))
-        return CHANGE_NONE;
-    int angle = is_mark(&tokens[at - 1], '>') ? opening_angle(tokens, at - 1) : NONE;
-    const CToken *callee = &tokens[(angle == NONE ? at : angle) - 1];
-    if (callee->kind != C_NAME)
+    int position = 0;
+    const CToken *callee = callee_around(tokens, argument.from, &position);
+    if (!callee)
         return CHANGE_NONE;
     if (is_word(callee, "tie") || takes_by_reference(unit, callee, position))
         return CHANGE_BY_HELPER;

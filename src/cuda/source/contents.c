@@ -309,6 +309,40 @@ bool contents_guessed(Contents kind, ScalarType element, int64_t range, BufferCo
     return true;
 }
 
+static bool fill_from_bytes(const void *context, int64_t first, int64_t count, void *out,
+                            Error *error) {
+    (void)error;
+    memset(out, 0, (size_t)count);
+    if (first < MOST_VARIABLE_BYTES)
+        memcpy(out, (const char *)context + first, (size_t)MIN(count, MOST_VARIABLE_BYTES - first));
+    return true;
+}
+
+bool contents_of_bytes(const unsigned char bytes[MOST_VARIABLE_BYTES], BufferContents *contents,
+                       Error *error) {
+    void *copy = malloc(MOST_VARIABLE_BYTES);
+    if (!copy)
+        return error_no_memory(error);
+    *contents = (BufferContents){.fill = fill_from_bytes,
+                                 .context = memcpy(copy, bytes, MOST_VARIABLE_BYTES),
+                                 .release = free,
+                                 .element_bytes = 1,
+                                 .count = NONE,
+                                 .digest = digest_add(EMPTY_DIGEST, bytes, MOST_VARIABLE_BYTES)};
+    return true;
+}
+
+int64_t scalar_range(ScalarType type, int64_t range) {
+    enum { LARGEST_HALF = 65504 };
+    if (type.kind == SCALAR_TRUTH)
+        return MIN(range, 2);
+    if (type.bytes >= (int)sizeof(int32_t) || type.kind == SCALAR_BFLOAT)
+        return range;
+    return MIN(range, type.kind == SCALAR_FLOAT
+                          ? LARGEST_HALF
+                          : 1 << (8 * type.bytes - (type.kind == SCALAR_SIGNED)));
+}
+
 static bool read_expression(Filler *filler, const char *expression, Error *error) {
     char *text = NULL;
     if (asprintf(&text,

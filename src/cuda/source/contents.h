@@ -13,6 +13,12 @@ bool contents_given(const Scope *scope, const Remark *data, ScalarType element,
 /* Values from 0 up to but excluding `range`. */
 bool contents_guessed(Contents kind, ScalarType element, int64_t range, BufferContents *contents,
                       Error *error);
+enum { MOST_VARIABLE_BYTES = 1024 };
+/* Those bytes, and then zeros. */
+bool contents_of_bytes(const unsigned char bytes[MOST_VARIABLE_BYTES], BufferContents *contents,
+                       Error *error);
+/* As much of a range from 0 as the type holds. */
+int64_t scalar_range(ScalarType type, int64_t range);
 /* A number as that type holds it. */
 int64_t scalar_bits(ScalarType type, double value);
 double scalar_real(ScalarType type, int64_t bits);

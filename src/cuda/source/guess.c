@@ -30,14 +30,8 @@ typedef struct {
     const KernelFacts *facts;
     const KernelChoices *choices;
     bool is_size[MAX_FIELDS];
-    bool ignores_program;
+    bool ignores_program, avoids_zeros;
 } Guesser;
-
-static int64_t sign_extended(const Field *field) {
-    int unused = 64 - 8 * field->type.bytes;
-    return field->type.kind == SCALAR_SIGNED ? (int64_t)((uint64_t)field->bits << unused) >> unused
-                                             : field->bits;
-}
 
 static bool has_valid_shape(const Call *call, Shape shape) {
     const int64_t *extents = call->shapes[shape];
@@ -100,7 +94,7 @@ static int64_t usual_value(Guesser *guesser, int index) {
     if (scope_has(&scope, name) && scope_value(&scope, name, &value, &(Error){0}))
         return value;
     if (value_by_name(guesser->instance, name, &value))
-        return value;
+        return MAX(value, guesser->avoids_zeros);
     guesser->is_size[index] = true;
     return TRIAL_SIZE;
 }
@@ -121,7 +115,7 @@ static void take_known(Guesser *guesser, KernelPlan *plan) {
             plan->guessed_values[i] = own->has_unknown_offset;
             continue;
         }
-        plan->values[i] = known ? sign_extended(field) : usual_value(guesser, i);
+        plan->values[i] = known ? field_value(field) : usual_value(guesser, i);
         plan->guessed_values[i] = !known || is_borrowed;
     }
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
@@ -320,6 +314,19 @@ static bool settle(Guesser *guesser, KernelPlan *chosen) {
     return true;
 }
 
+/* As the distance between partners, or a position in a sequence, a zero leaves nothing to do. */
+static void wake_if_idle(Guesser guesser, KernelPlan *chosen) {
+    Instance *instance = guesser.instance;
+    bool has_zero = false;
+    for (int i = 0; i < instance->arguments.count; i++)
+        has_zero |= instance->arguments.items[i].steers && chosen->guessed_values[i] &&
+                    chosen->values[i] == 0;
+    KernelPlan other;
+    guesser.avoids_zeros = true;
+    if (has_zero && guess_is_idle(instance, guesser.choices, chosen) && settle(&guesser, &other))
+        *chosen = other;
+}
+
 /* An argument shares the knob of a constant of its name, unless it is passed something else. */
 static bool differs_from_constant(const Scope *scope, const char *name, int64_t value) {
     const Unit *unit = &scope->question->unit;
@@ -370,6 +377,8 @@ void instance_guess(Instance *instance, const KernelChoices *choices) {
     afresh.ignores_program = true;
     KernelPlan chosen, other;
     bool settled = settle(&guesser, &chosen);
+    if (settled)
+        wake_if_idle(guesser, &chosen);
     /* That a neighbour belongs to the file is a guess too. */
     if (!settled && instance->survey->findings.follows_caller &&
         (settled = settle(&afresh, &other)))

@@ -58,6 +58,12 @@ static int64_t tile_step(const Instance *instance, const Scope *scope) {
     return 0;
 }
 
+/* With blockDim and the arguments at zero, only a number in the code can tell them. */
+static int64_t written_threads(const Instance *instance, int axis) {
+    double threads = plan_reach(instance, &(KernelPlan){0}).threads[axis];
+    return threads > 1 && threads <= MOST_BLOCK_THREADS ? (int64_t)threads : 0;
+}
+
 Candidates block_candidates(const Instance *instance, const KernelChoices *choices,
                             const int64_t known[3], bool is_certain) {
     const KernelFacts *facts = kernel_facts(instance->kernel);
@@ -87,6 +93,8 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, x ? x : MAX(tile, side), y ? y : tile_step(instance, &scope), 1);
         offer(&blocks, side, side, 1);
         offer(&blocks, tile, tile, 1);
+        int64_t width = written_threads(instance, 0), height = written_threads(instance, 1);
+        offer(&blocks, has_shared || width * height <= USUAL_THREADS ? width : 0, height, 1);
         offer(&blocks, has_shared && instance->uses_block[1] ? 16 : 0, 16, 1);
         offer(&blocks, 32, 8, 1);
         offer(&blocks, 16, 16, 1);
@@ -100,6 +108,9 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, fills_square ? side * side : 0, 1, 1);
         offer(&blocks, side ? side : x, 1, 1);
         offer(&blocks, facts->static_shared_bytes > 0 && tile >= WARP_LANES ? tile : 0, 1, 1);
+        /* A larger number may stand for several elements of each thread. */
+        int64_t width = written_threads(instance, 0);
+        offer(&blocks, width >= WARP_LANES && width < USUAL_THREADS ? width : 0, 1, 1);
         for (int threads = USUAL_THREADS; threads >= WARP_LANES / 2; threads /= 2)
             offer(&blocks, uses[0] ? threads : 1, 1, 1);
         offer(&blocks, uses[0] ? 2 * USUAL_THREADS : WARP_LANES, 1, 1);

@@ -26,16 +26,34 @@ static Trial try_block(Cursor *cursor, Error *fault) {
     return state == RUN_DONE ? best : MIN(best, TRIAL_GOES_ON);
 }
 
+static Program *program_of(Instance *instance, const KernelChoices *choices,
+                           const KernelPlan *usual) {
+    Error error = {0};
+    KernelPlan plan;
+    instance->usual = *usual;
+    return plan_choose(instance, choices, &plan, &error)
+               ? plan_program(instance, choices, &plan, CACHE_DEFAULT, &error)
+               : NULL;
+}
+
+bool guess_is_idle(Instance *instance, const KernelChoices *choices, const KernelPlan *plan) {
+    Program *program = program_of(instance, choices, plan);
+    Cursor *cursor = program ? cursor_new(program) : NULL;
+    bool is_idle = cursor != NULL;
+    for (int i = 0; i < TRIAL_BLOCKS && is_idle; i++) {
+        cursor_start_block(cursor, i * program->blocks / TRIAL_BLOCKS);
+        is_idle = cursor_next(cursor, &(int64_t){TRIAL_FUEL}, &(Step){0}, &(Error){0}) == RUN_DONE;
+    }
+    cursor_free(cursor);
+    program_free(program);
+    return is_idle;
+}
+
 /* Runs the start of the first and the last block, and of a few more if contents are guessed. */
 static Trial try_plan(Instance *instance, const KernelChoices *choices, const KernelPlan *usual,
                       bool has_contents, Error *fault) {
-    Error error = {0};
-    *fault = error;
-    KernelPlan plan;
-    instance->usual = *usual;
-    Program *program = plan_choose(instance, choices, &plan, &error)
-                           ? plan_program(instance, choices, &plan, CACHE_DEFAULT, &error)
-                           : NULL;
+    *fault = (Error){0};
+    Program *program = program_of(instance, choices, usual);
     Cursor *cursor = program ? cursor_new(program) : NULL;
     Trial worst = cursor ? TRIAL_ENDS : TRIAL_FAULTS;
     for (int i = 0; i < TRIAL_BLOCKS && worst != TRIAL_FAULTS; i++) {
@@ -46,8 +64,7 @@ static Trial try_plan(Instance *instance, const KernelChoices *choices, const Ke
         Trial outcome = try_block(cursor, fault);
         worst = MIN(worst, outcome);
     }
-    if (cursor)
-        cursor_free(cursor);
+    cursor_free(cursor);
     program_free(program);
     return worst;
 }

@@ -10,3 +10,5 @@ typedef enum { TRIAL_FAULTS, TRIAL_TOO_LARGE, TRIAL_GOES_ON, TRIAL_ENDS } Trial;
  * instance's usual plan. With TRIAL_FAULTS, `fault` is the last one met. */
 Trial guess_settle(Instance *instance, const KernelChoices *choices, KernelPlan *plan,
                    Error *fault);
+/* Whether the blocks that it tries make no request. */
+bool guess_is_idle(Instance *instance, const KernelChoices *choices, const KernelPlan *plan);

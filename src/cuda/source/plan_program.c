@@ -2,6 +2,7 @@
 #include "plan_program.h"
 
 #include "contents.h"
+#include "variables.h"
 
 #include <assert.h>
 #include <libgen.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_ASSUMPTIONS = 16 };
+enum { MOST_ASSUMPTIONS = 20 };
 
 typedef struct {
     const Instance *instance;
@@ -19,8 +20,9 @@ typedef struct {
     JobPointer pointers[MAX_FIELDS];
     Phrase assumptions[MOST_ASSUMPTIONS];
     int buffer_count, pointer_count, assumption_count;
-    Phrase guessed, counters, singles; /* lists of buffers' names */
-    int64_t range;                     /* of guessed contents */
+    Phrase guessed, counters, variables, tables; /* lists of buffers' names */
+    int64_t range;                               /* of guessed contents */
+    int64_t used_range;                          /* by the widest of their types */
 } Maker;
 
 static const Remark *data_for(const Instance *instance, const char *buffer, const char *parameter) {
@@ -33,17 +35,27 @@ static bool needs_contents(const KernelPointer *use) {
     return use && use->steers && use->read && !use->is_counter && !use->initialised;
 }
 
+static const Call *copy_for(const Instance *instance, const Field *field,
+                            const KernelPointer *use) {
+    return copy_into(instance, use->variable ? plain_name(use->variable).text : field->host_name);
+}
+
+static bool needs_guess(const Instance *instance, const Field *field, const KernelPointer *use) {
+    const Call *copy = needs_contents(use) ? copy_for(instance, field, use) : NULL;
+    return copy ? !copy_is_known(copy) : needs_contents(use) && field->type.kind != SCALAR_ADDRESS;
+}
+
 bool plan_guesses_contents(const Instance *instance, const KernelPlan *plan) {
     const KernelFacts *facts = kernel_facts(instance->kernel);
     for (int i = 0; i < instance->arguments.count; i++) {
         const Argument *argument = &instance->arguments.items[i];
-        if (needs_contents(argument->use) && *plan->buffers[i] &&
+        if (needs_guess(instance, &argument->field, argument->use) && *plan->buffers[i] &&
             !data_for(instance, plan->buffers[i], argument->field.name))
             return true;
     }
     for (const KernelPointer *use = facts->pointers;
          use && use < facts->pointers + facts->pointer_count; use++)
-        if (use->variable && needs_contents(use) &&
+        if (use->variable && needs_guess(instance, &(Field){0}, use) &&
             !data_for(instance, plain_name(use->variable).text, ""))
             return true;
     return false;
@@ -55,7 +67,7 @@ static void list_name(Phrase *list, const char *name) {
 
 /* A struct's members are filled as the kernel reads them. */
 static ScalarType element_type(ScalarType declared, const KernelPointer *use) {
-    if (declared.kind != SCALAR_OTHER && declared.bytes > 0 &&
+    if (declared.kind != SCALAR_OTHER && declared.kind != SCALAR_ADDRESS && declared.bytes > 0 &&
         declared.bytes <= (int)sizeof(int64_t))
         return declared;
     int bytes = use && use->element_bytes > 0 ? use->element_bytes : (int)sizeof(int32_t);
@@ -74,6 +86,22 @@ static bool check_no_own_data(const Maker *maker, const KernelBuffer *buffer, co
     return remark_blame(own, 0, error);
 }
 
+static bool fill_by_guess(Maker *maker, KernelBuffer *buffer, const Call *copy,
+                          const KernelPointer *use, ScalarType type, Error *error) {
+    Contents kind = (Contents)maker->scope.choices->values[CHOICE_CONTENTS];
+    VariableGuess guess = {maker->instance, buffer->name, kind, maker->range};
+    if (copy)
+        return variable_fill(&guess, copy->fields.items, copy->fields.count, &buffer->contents,
+                             &maker->variables, error);
+    if (use->is_single) /* one that the kernel changes starts at zero */
+        return variable_fill(&guess, &(Field){.type = type, .known = use->written}, 1,
+                             &buffer->contents, &maker->variables, error);
+    int64_t range = scalar_range(type, maker->range);
+    maker->used_range = MAX(maker->used_range, range);
+    list_name(&maker->guessed, buffer->name);
+    return contents_guessed(kind, type, range, &buffer->contents, error);
+}
+
 static bool fill(Maker *maker, KernelBuffer *buffer, const Field *field, const KernelPointer *use,
                  Error *error) {
     const Remark *data = data_for(maker->instance, buffer->name, field->name);
@@ -87,19 +115,11 @@ static bool fill(Maker *maker, KernelBuffer *buffer, const Field *field, const K
         list_name(&maker->counters, buffer->name);
     if (!needs_contents(use))
         return true;
-    BufferContents *contents = &buffer->contents;
-    if (!contents_guessed((Contents)maker->scope.choices->values[CHOICE_CONTENTS], type,
-                          type.kind == SCALAR_TRUTH ? 2 : maker->range, contents, error))
-        return false;
-    int64_t bits = 0;
-    if (!use->is_single)
-        list_name(&maker->guessed, buffer->name);
-    else if (contents->fill(contents->context, 0, 1, &bits, error))
-        list_name(&maker->singles,
-                  phrase_format("%s = %.10g", buffer->name,
-                                scalar_is_integer(type) ? (double)bits : scalar_real(type, bits))
-                      .text);
-    return true;
+    if (field->type.kind == SCALAR_ADDRESS) {
+        list_name(&maker->tables, buffer->name);
+        return true;
+    }
+    return fill_by_guess(maker, buffer, copy_for(maker->instance, field, use), use, type, error);
 }
 
 static KernelBuffer *buffer_named(Maker *maker, const char *name, const char *variable,
@@ -283,6 +303,31 @@ static bool has_buffer(const Maker *maker, const char *name) {
     return false;
 }
 
+static void state_contents(Maker *maker) {
+    Contents kind = (Contents)maker->scope.choices->values[CHOICE_CONTENTS];
+    Phrase how = phrase_format("all %d", kind == CONTENTS_SAME);
+    if (kind != CONTENTS_SAME && maker->used_range > 1)
+        how = phrase_format("%s, and below %s",
+                            kind == CONTENTS_RANDOM ? "random" : "in order from 0",
+                            word_count((double)maker->used_range).text);
+    if (*maker->guessed.text)
+        *new_assumption(maker) =
+            phrase_format("The contents of %.300s matter, and are a guess: %s. --data gives them.",
+                          maker->guessed.text, how.text);
+    if (*maker->variables.text)
+        *new_assumption(maker) =
+            phrase_format("Guessed variables: %.300s%s. --data gives them.", maker->variables.text,
+                          strlen(maker->variables.text) > 300 ? " and more" : "");
+    if (*maker->tables.text)
+        *new_assumption(maker) =
+            phrase_format("The pointers in %.300s are null, so the GPU faults if it follows one. "
+                          "Pass a flat array to measure it.",
+                          maker->tables.text);
+    if (*maker->counters.text)
+        *new_assumption(maker) =
+            phrase_format("Atomics count from 0 in %.300s.", maker->counters.text);
+}
+
 static void state_guesses(Maker *maker) {
     if (maker->instance->question->is_wrapped)
         *new_assumption(maker) = phrase_format(
@@ -317,22 +362,7 @@ static void state_guesses(Maker *maker) {
             "The program skips this launch in its loop's first iteration, whose values are used.");
     state_parted_buffers(maker);
     state_launch_guesses(maker);
-    Contents kind = (Contents)maker->scope.choices->values[CHOICE_CONTENTS];
-    Phrase how = phrase_format("all %d", kind == CONTENTS_SAME);
-    if (kind != CONTENTS_SAME && maker->range > 1)
-        how =
-            phrase_format("%s 0 to %s", kind == CONTENTS_RANDOM ? "random, from" : "in order, from",
-                          word_count((double)maker->range - 1).text);
-    if (*maker->guessed.text)
-        *new_assumption(maker) =
-            phrase_format("The contents of %.300s matter, and are a guess: %s. --data gives them.",
-                          maker->guessed.text, how.text);
-    if (*maker->singles.text)
-        *new_assumption(maker) =
-            phrase_format("Guessed variables: %.300s. --data gives them.", maker->singles.text);
-    if (*maker->counters.text)
-        *new_assumption(maker) =
-            phrase_format("Atomics count from 0 in %.300s.", maker->counters.text);
+    state_contents(maker);
 }
 
 /* The one that holds the kernel. Empty if the opened file does. */

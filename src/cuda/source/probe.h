@@ -17,6 +17,7 @@ typedef enum {
     SCALAR_TRUTH = 't',
     SCALAR_FLOAT = 'f',
     SCALAR_BFLOAT = 'b',
+    SCALAR_ADDRESS = 'p', /* the elements of a table of pointers */
 } ScalarKind;
 
 typedef struct {
@@ -40,7 +41,15 @@ typedef struct {
     int same_as;      /* an earlier parameter that the program gives the same pointer, or NONE */
     bool lies_beside; /* the program makes it and an earlier one of the same pointer */
     int dimensions;   /* of a tensor's data, which its sizes and strides follow; otherwise 0 */
+    char host_name[NAME_BYTES]; /* of a pointer that the program copies a variable to; or empty */
 } Field;
+
+/* Of a number. */
+static inline int64_t field_value(const Field *field) {
+    int unused = 64 - 8 * field->type.bytes;
+    return field->type.kind == SCALAR_SIGNED ? (int64_t)((uint64_t)field->bits << unused) >> unused
+                                             : field->bits;
+}
 
 typedef struct {
     char name[NAME_BYTES];
@@ -57,6 +66,7 @@ typedef struct {
     bool varies;        /* it is the first iteration of a loop, and others may differ */
     bool starts_later;  /* a condition within that loop fails in that iteration */
     bool is_unanswered; /* so only its request is known */
+    int copies_before;  /* among the findings' */
     bool knows[SHAPE_COUNT];
     int64_t shapes[SHAPE_COUNT][3]; /* 0 for an extent that is not known */
     LIST(TemplateArgument) template_arguments;
@@ -71,6 +81,8 @@ typedef struct {
 
 typedef struct {
     LIST(Call) calls;
+    LIST(Call)
+    copies; /* of variables to the GPU: the fields, and as `declaration` the target's symbol */
     LIST(KnownConstant) constants;
     bool follows_caller; /* see Unit.caller */
 } Findings;
@@ -112,9 +124,11 @@ void findings_release(Findings *findings);
     X(TELL_SAME)   /* an argument of the last kernel, and the one that it equals or NONE: null */ \
     X(TELL_BESIDE) /* an argument of the last kernel: see Field.lies_beside */                    \
     X(TELL_OFFSET) /* an argument of the last kernel, and the elements added to it */             \
-    X(TELL_CONSTANT) /* its symbol and its value */                                               \
-    X(TELL_BRANCH)   /* whether it is a loop that varies; lasts until TELL_JOIN */                \
-    X(TELL_HOLDS)    /* whether the branch's condition does */                                    \
+    X(TELL_HOST_NAME) /* an argument of the last kernel, and its symbol */                        \
+    X(TELL_COPY)      /* its target's symbol; the fields follow */                                \
+    X(TELL_CONSTANT)  /* its symbol and its value */                                              \
+    X(TELL_BRANCH)    /* whether it is a loop that varies; lasts until TELL_JOIN */               \
+    X(TELL_HOLDS)     /* whether the branch's condition does */                                   \
     X(TELL_JOIN)
 
 #define TELL_ENUMERATOR(name) name,

@@ -67,7 +67,7 @@ void write_untyped(Writer *writer, TokenRun declaration) {
 }
 
 static void write_leaf(const HostWriter *host, const HostStatement *statement) {
-    TokenRun rest = statement->tokens, pitch, width;
+    TokenRun rest = statement->tokens, pitch, width, copied;
     if (statement->launches) {
         write_launches(host, statement);
         return;
@@ -79,11 +79,16 @@ static void write_leaf(const HostWriter *host, const HostStatement *statement) {
     }
     if (refusals >= REFUSED_WITH_TYPE)
         return;
+    const CToken *target = refusals == 0 ? host_copies(host->body, statement, &copied) : NULL;
+    if (target) {
+        write_text(host->writer, "coalex_tell<TELL_COPY>(%d);", target->symbol);
+        write_between(host, "coalex_field(", copied, ", 0);");
+    }
     if (statement->kind == HOST_DECLARATION)
         write_variables(host, rest, refusals);
     else if (refusals == 0 && host_allocates_rows(host->body, rest, &pitch, &width))
         write_between(host, "coalex_pitch(", (TokenRun){pitch.from, width.to}, ")");
-    else if (refusals == 0 &&
+    else if (refusals == 0 && !target &&
              (statement->kind != HOST_SIMPLE || host_computes(host->body, statement)))
         write_tokens(host->writer, rest);
     else if (statement->kind == HOST_RETURN)

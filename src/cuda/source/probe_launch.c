@@ -61,11 +61,25 @@ static void write_same_buffer(const HostWriter *host, TokenRun arguments, int ar
     }
 }
 
+static void write_host_name(const HostWriter *host, int argument, const CToken *name) {
+    const HostBody *body = host->body;
+    for (int i = 0; i < body->statements.count; i++) {
+        const CToken *target = host_copies(body, &body->statements.items[i], &(TokenRun){0, 0});
+        if (target && same_spelling(target, name)) {
+            write_text(host->writer, "coalex_tell<TELL_HOST_NAME>(%d, %d);", argument,
+                       name->symbol);
+            return;
+        }
+    }
+}
+
 static void write_pointer_facts(const HostWriter *host, const LaunchSyntax *launch) {
     TokenRun list = launch->arguments, item;
     for (int i = 0; take_item(host->tokens, &list, &item); i++) {
         if (host->refusals[item.from] > 0 || host->refusals[launch->callee.from] > 0)
             write_offset(host, i, item);
+        if (item.to == item.from + 1)
+            write_host_name(host, i, &host->tokens[item.from]);
         if (item.to == item.from + 1 && (is_among(&host->tokens[item.from], "NULL nullptr") ||
                                          strcmp(spelling(&host->tokens[item.from]).text, "0") == 0))
             write_text(host->writer, "coalex_tell<TELL_SAME>(%d, -1);", i);

@@ -26,7 +26,10 @@ void findings_release(Findings *findings) {
         free(findings->calls.items[i].template_arguments.items);
         free(findings->calls.items[i].fields.items);
     }
+    for (int i = 0; i < findings->copies.count; i++)
+        free(findings->copies.items[i].fields.items);
     free(findings->calls.items);
+    free(findings->copies.items);
     free(findings->constants.items);
     *findings = (Findings){0};
 }
@@ -86,6 +89,7 @@ static bool hear_kernel(Listener *listener, int64_t declaration, PtxTerm pretty)
         listener->findings->calls.count == MOST_CALLS)
         return true;
     call.declaration = (int)declaration;
+    call.copies_before = listener->findings->copies.count;
     call.is_taken = true;
     for (int i = 0; i < listener->branch_depth && i < DEEPEST_BRANCHES; i++) {
         call.is_taken &= !listener->fails[i];
@@ -176,6 +180,26 @@ static void hear_offset(Listener *listener, int64_t parameter, PtxTerm elements)
         set_offset(field, elements.kind == TERM_INTEGER && field->type.bytes > 0, elements.value);
 }
 
+static void hear_host_name(Listener *listener, int64_t parameter, int64_t symbol) {
+    Field *field = pointer_parameter(listener, parameter);
+    if (field)
+        snprintf(field->host_name, NAME_BYTES, "%.*s", NAME_BYTES - 1,
+                 symbol_name(listener, symbol).text);
+}
+
+static bool hear_copy(Listener *listener, int64_t symbol) {
+    Findings *findings = listener->findings;
+    listener->last = NULL;
+    listener->name = (Phrase){0};
+    listener->member_depth = 0;
+    if (findings->copies.count == MOST_CALLS)
+        return true;
+    if (!LIST_ADD(findings->copies, (Call){.declaration = (int)symbol}))
+        return false;
+    listener->last = &findings->copies.items[findings->copies.count - 1];
+    return true;
+}
+
 static void hear_dimensions(Call *call, int64_t dimensions) {
     if (call && call->fields.count > 0 && dimensions > 0 && dimensions < MAX_FIELDS)
         call->fields.items[call->fields.count - 1].dimensions = (int)dimensions;
@@ -236,6 +260,11 @@ static bool hear(Listener *listener, Tell what, PtxTerm subject, PtxTerm value) 
     case TELL_DIMENSIONS:
         hear_dimensions(listener->last, subject.value);
         return true;
+    case TELL_HOST_NAME:
+        hear_host_name(listener, subject.value, value.value);
+        return true;
+    case TELL_COPY:
+        return hear_copy(listener, subject.value);
     case TELL_CONSTANT:
         return value.kind != TERM_INTEGER || !*symbol_name(listener, subject.value).text ||
                LIST_ADD(listener->findings->constants,

@@ -191,6 +191,13 @@ static void note_access(Pass *pass, const PtxInstruction *instruction) {
     }
 }
 
+static void note_threads(Reach *reach, Linear value) {
+    for (int axis = 0; axis < 3 && value.known; axis++)
+        if (reach->threads[axis] == 0 && value.slopes[THREAD_SLOPES + axis] != 0)
+            reach->threads[axis] =
+                value.slopes[BLOCK_SLOPES + axis] / value.slopes[THREAD_SLOPES + axis];
+}
+
 static void follow(Pass *pass, const PtxInstruction *instruction) {
     const char *opcode = instruction->opcode;
     PtxOperand results = ptx_operand(pass->module, instruction, 0);
@@ -208,6 +215,7 @@ static void follow(Pass *pass, const PtxInstruction *instruction) {
     } else if (first.kind == TERM_REGISTER && !results.is_address) {
         pass->registers[first.index] =
             opcode_is(opcode, "setp") ? compare(pass, instruction) : compute(pass, instruction);
+        note_threads(&pass->reach, pass->registers[first.index]);
     }
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     double bound[3]; /* blocks along each axis until a comparison turns; 0 if none does */
     double step[3];  /* the most elements that a global address moves from one block to the next */
+    double threads[3];    /* as the 32 of `blockIdx.x*32 + threadIdx.x` says; 0 if nothing does */
     double greatest_step; /* in bytes, of those and of the steps from one thread to the next */
     double loop_length;   /* the most that a thread's counter has to go, unless it strides over the
                              grid */

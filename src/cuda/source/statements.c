@@ -183,6 +183,27 @@ bool host_allocates_rows(const HostBody *body, TokenRun statement, TokenRun *pit
     return false;
 }
 
+const CToken *host_copies(const HostBody *body, const HostStatement *statement,
+                          TokenRun *variable) {
+    const Unit *unit = body->unit;
+    const CToken *tokens = unit->tokens.items;
+    if (statement->kind != HOST_SIMPLE || statement->launches ||
+        !body->statements.items[0].launches)
+        return NULL;
+    for (int at = statement->tokens.from; at < statement->tokens.to; at++) {
+        const CToken *target = tokens[at].kind == C_NAME ? copied_to(tokens, at) : NULL;
+        if (!target || target->kind != C_NAME || !is_any_mark(target - 1, "()"))
+            continue;
+        *variable = (TokenRun){at, at + 1};
+        while (is_mark(&tokens[variable->to], '.') && tokens[variable->to + 1].kind == C_NAME)
+            variable->to += 2;
+        bool is_read =
+            body->needed[target->symbol] || unit->symbols.items[target->symbol].definition != NONE;
+        return is_read && is_mark(&tokens[variable->to], ',') ? target : NULL;
+    }
+    return NULL;
+}
+
 bool host_computes(const HostBody *body, const HostStatement *statement) {
     return changes_in(body, statement->tokens) & (CHANGE_ASSIGNED | CHANGE_BY_HELPER);
 }
@@ -232,7 +253,7 @@ static bool matters(const HostBody *body, const HostStatement *statement) {
                 return true;
         }
     } else if (statement->kind == HOST_SIMPLE) {
-        return changes_in(body, list);
+        return changes_in(body, list) || host_copies(body, statement, &list);
     } else if (statement->kind == HOST_IF) {
         unsigned kinds = changes_in(body, statement->condition);
         return reads_command_line(tokens, statement->condition) ? kinds & CHANGE_BY_HELPER : kinds;
@@ -269,10 +290,12 @@ static void visit_said(const HostBody *body, const HostStatement *statement, Vis
             visit(context, (TokenRun){item.from, name});
             visit(context, (TokenRun){name + 1, has_value ? item.to : declarator.initialiser.from});
         }
-    } else if (host_allocates_rows(body, list, &pitch, &width)) {
+    } else if (host_copies(body, statement, &list)) {
+        visit(context, list);
+    } else if (host_allocates_rows(body, statement->tokens, &pitch, &width)) {
         visit(context, (TokenRun){pitch.from, width.to});
     } else if (statement->kind != HOST_SIMPLE || host_computes(body, statement)) {
-        visit(context, list);
+        visit(context, statement->tokens);
     }
 }
 

@@ -65,5 +65,8 @@ bool host_initialises(const HostBody *body, Declarator declarator);
  * if the statement has none. */
 bool host_allocates_rows(const HostBody *body, TokenRun statement, TokenRun *pitch,
                          TokenRun *width);
+/* Where the statement copies a variable to a pointer that a launch needs, or to a variable of the
+ * GPU: that target, and the variable. Otherwise NULL. */
+const CToken *host_copies(const HostBody *body, const HostStatement *statement, TokenRun *variable);
 /* Whether the statement does more for the needed variables than to hand them to unknown code. */
 bool host_computes(const HostBody *body, const HostStatement *statement);

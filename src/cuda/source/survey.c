@@ -1,5 +1,6 @@
 #include "survey.h"
 
+#include "changes.h"
 #include "guess_template.h"
 #include "kernel_text.h"
 
@@ -296,6 +297,8 @@ static bool ask_probe(Lister *lister, const CompileTarget *target, Error *error)
                 wanted[symbol] = true;
         }
     }
+    for (int at = 1; at < unit->tokens.count; at++)
+        order.follows_host |= copied_to(unit->tokens.items, at) != NULL;
     for (int i = 0; i < survey->requests.count; i++) {
         const ProbeRequest *request = &survey->requests.items[i];
         Word name =
