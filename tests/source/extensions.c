@@ -140,6 +140,13 @@ static void a_kernel_may_take_a_tensor_map(void **state) {
                    "The launch is a guess");
 }
 
+static void a_lambda_is_refused_with_what_to_write(void **state) {
+    (void)state;
+    assert_refused("template <class F> __global__ void each(F f) { f(threadIdx.x); }\n"
+                   "int main() { each<<<1, 32>>>([=] __device__(int i) { a[i] = 1; }); }",
+                   NULL, 1, "pass a struct with an operator()");
+}
+
 static void a_name_may_be_long(void **state) {
     (void)state;
 #define LONG_NAME "gemm_m16n8k16_stages_dynamic_shared_transposed_swizzled_register_kernel"
@@ -168,6 +175,7 @@ int main(void) {
         cmocka_unit_test(short_reals_compute_and_round_as_pytorchs_do),
         cmocka_unit_test(an_instantiated_launcher_gives_its_launch),
         cmocka_unit_test(a_kernel_may_take_a_tensor_map),
+        cmocka_unit_test(a_lambda_is_refused_with_what_to_write),
         cmocka_unit_test(a_name_may_be_long),
         cmocka_unit_test(a_template_is_guessed_as_it_asserts),
     };

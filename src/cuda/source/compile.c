@@ -33,6 +33,14 @@ static const Survey *find_survey(KernelFile *file, const KernelChoices *choices,
     return known ? &known->survey : NULL;
 }
 
+static bool has_device_lambda(const Unit *unit) {
+    for (int at = 1; at < unit->tokens.count; at++)
+        if (is_mark(&unit->tokens.items[at - 1], ']') &&
+            is_among(&unit->tokens.items[at], "__device__ __host__"))
+            return true;
+    return false;
+}
+
 /* An error may come of a guess, and not of the user's text. */
 static void name_guesses(const Instance *instance, CompileFailure *failure) {
     Error *error = &failure->error;
@@ -42,6 +50,9 @@ static void name_guesses(const Instance *instance, CompileFailure *failure) {
     if (instance->question->is_wrapped)
         snprintf(error->message + used, sizeof error->message - used,
                  "; the types were guessed: paste a whole kernel to give them");
+    else if (instance->guessed_name && has_device_lambda(&instance->question->unit))
+        snprintf(error->message + used, sizeof error->message - used,
+                 "; a kernel cannot take a lambda here, so pass a struct with an operator()");
     else if (instance->guessed_name)
         snprintf(error->message + used, sizeof error->message - used,
                  "; %s is a guess, and --launch gives it",
