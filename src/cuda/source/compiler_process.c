@@ -196,7 +196,8 @@ static struct {
 /* The compilers allocate much and briefly, and page faults would take a tenth of their time. */
 static char allocator_settings[] =
     "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x800000:"
-    "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000";
+    "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000:"
+    "glibc.malloc.tcache_count=1000";
 
 /* The caller frees the list, but not its strings. */
 static char **child_environment(void) {

@@ -80,9 +80,13 @@ static double run_progress(const void *job) {
     return run->expected_fuel > 0 ? fmin(fuel_spent(&run->strata) / run->expected_fuel, 1) : 0;
 }
 
-/* Data can make any one block far longer than the rest, as the hub of a graph does. */
+/* Data can make any one block far costlier than the rest, as the hub of a graph does. Guessed data
+ * is even, so it takes a branch as well. */
 static bool follows_data(const Program *program) {
-    return program_scatters(program) || program->follows_given_data;
+    bool gates = false;
+    for (int site = 0; site < program->site_count; site++)
+        gates |= program->sites[site].gated;
+    return program->follows_given_data || (gates && program_scatters(program));
 }
 
 /* The widest over the sums of each operation in each space. */
