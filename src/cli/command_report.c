@@ -48,7 +48,8 @@ bool complete_report(Report *report, Gpu *gpu, Error *error) {
     }
     progress_clear(&progress);
     *error = *report_error(report);
-    if (report->analysis.faulty)
+    if (report->analysis.faulty ||
+        (report->measurement.state == MEASURE_FAILED && error->bad_input))
         add_assumptions(error, report->build.program);
     return !report->analysis.faulty;
 }

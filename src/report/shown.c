@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each way: requests of the same kind to the same buffer, and all that lie between them. */
+/* Each way. Forwards, only those to the same buffer count, up to a limit; to go as far back could
+ * run a long block again. */
 enum { NEARBY_REQUESTS = 32, MOST_STEPS = 256 };
 
 bool shown_start(Shown *shown, const Program *program, Error *error) {
@@ -120,8 +121,8 @@ bool shown_look_further(Shown *shown) {
     if (position_is_unfinished(shown->cursor))
         return true;
     walk->position = next;
-    walk->alike += counts;
-    bool is_far = moved && (++walk->steps == MOST_STEPS || walk->alike == NEARBY_REQUESTS);
+    walk->nearby += counts || walk->direction < 0;
+    bool is_far = moved && (++walk->steps == MOST_STEPS || walk->nearby == NEARBY_REQUESTS);
     shown->reuse[walk->overlay].is_partial |= is_far;
     if (!moved || is_far)
         end_leg(shown);

@@ -146,7 +146,7 @@ static void the_request_on_show_is_explained(void **state) {
         {"for j in 0..32 { load char a[32*gx + j]; load char b[gx + j]; store char c[gx] }",
          "other requests use the rest"},
         {"for j in 0..8 { store float a[8*gx + j]; for k in 0..99 { load float b[gx + 32*k] } }",
-         "write at least 512 of the other 896 B"},
+         "write at least 256 of the other 896 B"},
         {"shared float4 t[8]; load float4 t[0]", "served 16 at a time, in 2 wavefronts"},
         {"shared float4 t[8]; load float4 t[0] if lane == 0", "one wavefront serves it"},
         {"shared double t[32]; load double t[lane/2] if lane%2 == 0",

@@ -147,6 +147,16 @@ static void a_lambda_is_refused_with_what_to_write(void **state) {
                    NULL, 1, "pass a struct with an operator()");
 }
 
+static void a_lambda_in_device_code_may_be_annotated(void **state) {
+    (void)state;
+    Opened opened = open_kernel("__global__ void k(char *a) {\n"
+                                "  auto twice = [] __host__ __device__(int i) { return 2 * i; };\n"
+                                "  a[twice(threadIdx.x)] = 1; }",
+                                NULL);
+    assert_int_equal(first_address(&opened, 0, 3), 6);
+    close_kernel(&opened);
+}
+
 static void a_name_may_be_long(void **state) {
     (void)state;
 #define LONG_NAME "gemm_m16n8k16_stages_dynamic_shared_transposed_swizzled_register_kernel"
@@ -176,6 +186,7 @@ int main(void) {
         cmocka_unit_test(an_instantiated_launcher_gives_its_launch),
         cmocka_unit_test(a_kernel_may_take_a_tensor_map),
         cmocka_unit_test(a_lambda_is_refused_with_what_to_write),
+        cmocka_unit_test(a_lambda_in_device_code_may_be_annotated),
         cmocka_unit_test(a_name_may_be_long),
         cmocka_unit_test(a_template_is_guessed_as_it_asserts),
     };

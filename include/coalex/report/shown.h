@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Overlay overlay; /* OVERLAY_COUNT once it is over */
     int direction, steps;
-    int alike; /* of the steps, those that could share bytes with the request */
+    int nearby; /* of the steps, those that count towards the walk's length */
     Position position;
 } NearbyWalk;
 

@@ -17,12 +17,20 @@ static Format format_of(PtxType type) {
     return type == TYPE_F16 ? (Format){10, 15} : (Format){7, 127};
 }
 
+/* As ldexp, which would take half the time of a kernel that branches on halves. */
+static double scaled(double value, int exponent) {
+    uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
+    double power = 0;
+    memcpy(&power, &bits, sizeof power);
+    return value * power;
+}
+
 static double from_short(uint64_t bits, Format format) {
     int exponent = (int)(bits & SHORT_NAN) >> format.fraction_bits;
     int one = 1 << format.fraction_bits, fraction = (int)bits & (one - 1);
-    double magnitude = ldexp(fraction + one, exponent - format.bias - format.fraction_bits);
+    double magnitude = scaled(fraction + one, exponent - format.bias - format.fraction_bits);
     if (exponent == 0)
-        magnitude = ldexp(fraction, 1 - format.bias - format.fraction_bits);
+        magnitude = scaled(fraction, 1 - format.bias - format.fraction_bits);
     if (exponent > 2 * format.bias)
         magnitude = fraction ? NAN : INFINITY;
     return bits & SHORT_SIGN ? -magnitude : magnitude;
@@ -39,7 +47,7 @@ static uint64_t to_short(double value, Format format, Rounding rounding) {
     if (exponent < 1 - format.bias)
         exponent = 1 - format.bias;
     /* The leading one, and a carry out of the fraction, add to the exponent's field. */
-    uint64_t bits = (uint64_t)fabs(nearbyint(ldexp(value, format.fraction_bits - exponent))) +
+    uint64_t bits = (uint64_t)fabs(nearbyint(scaled(value, format.fraction_bits - exponent))) +
                     ((uint64_t)(exponent + format.bias - 1) << format.fraction_bits);
     bool rounds_inwards = rounding == ROUND_ZERO || rounding == (sign ? ROUND_UP : ROUND_DOWN);
     return sign | (bits < infinity ? bits : infinity - rounds_inwards);

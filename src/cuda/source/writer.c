@@ -160,6 +160,14 @@ static bool is_in_host_method(const Unit *unit, int at) {
     return false;
 }
 
+/* NVRTC refuses `[] __device__ (...)`, and takes every lambda to be the device's. */
+static bool annotates_lambda(const CToken *token) {
+    if (!is_among(token, "__host__ __device__"))
+        return false;
+    const CToken *before = token - 1 - is_among(token - 1, "__host__ __device__");
+    return is_mark(before, ']') && !is_mark(before - 1, ']');
+}
+
 void write_tokens(Writer *writer, TokenRun tokens) {
     const Unit *unit = writer->selection->unit;
     write_directives(writer, tokens.from);
@@ -169,7 +177,7 @@ void write_tokens(Writer *writer, TokenRun tokens) {
             write_directive(writer, at, !writer->piece && !is_in_host_method(unit, at));
         if (at >= writer->passed)
             writer->passed = at + 1;
-        if (token->kind == C_DIRECTIVE || is_in_host_method(unit, at))
+        if (token->kind == C_DIRECTIVE || is_in_host_method(unit, at) || annotates_lambda(token))
             continue;
         /* Device code that was cut off must not pass for whole. */
         if (token->made_up && !writer->piece && !is_mark(token, ';'))
