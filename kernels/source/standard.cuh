@@ -123,6 +123,8 @@ typedef cuDoubleComplex cufftDoubleComplex;
 #define CUDA_KERNEL_LOOP(i, n) \
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < (n); i += blockDim.x * gridDim.x)
 #define CUDA_1D_KERNEL_LOOP CUDA_KERNEL_LOOP
+#define gpuAtomicAdd atomicAdd
+#define gpuAtomicAddNoReturn atomicAdd
 
 // The warp functions that CUDA 9 renamed, as old posts have them.
 #define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)

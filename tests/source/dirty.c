@@ -256,7 +256,9 @@ static void what_cannot_open_says_what_is_needed(void **state) {
     assert_refused("p[i].mass = 1;", NULL, 3, "types were guessed: paste a whole kernel");
     assert_refused("template <class F> __global__ void each(F f) { f(1); }\n"
                    "int main() { each<<<1, 1>>>([=] __device__(int i) { a[i] = 1; }); }",
-                   NULL, 1, "each<float> is a guess");
+                   NULL, 1, "pass a struct with an operator()");
+    assert_refused("template <class T> __global__ void each(T *a) { a->x = 1; }", NULL, 1,
+                   "each<float> is a guess");
 }
 
 int main(void) {

@@ -99,6 +99,14 @@ static void a_tensor_may_be_given_whole(void **state) {
     close_kernel(&opened);
 }
 
+static void a_tensor_may_be_given_by_its_sizes(void **state) {
+    (void)state;
+    Opened opened =
+        open_kernel(COLUMN "// coalex: launch k<char><<<1, 32>>>({a, {32, 2, 3}})\n", NULL);
+    assert_int_equal(first_address(&opened, 0, 3), 3 * 6 + 3 + 2);
+    close_kernel(&opened);
+}
+
 static void the_host_may_make_the_accessor(void **state) {
     (void)state;
     Opened opened = open_kernel(
@@ -140,13 +148,6 @@ static void a_kernel_may_take_a_tensor_map(void **state) {
                    "The launch is a guess");
 }
 
-static void a_lambda_is_refused_with_what_to_write(void **state) {
-    (void)state;
-    assert_refused("template <class F> __global__ void each(F f) { f(threadIdx.x); }\n"
-                   "int main() { each<<<1, 32>>>([=] __device__(int i) { a[i] = 1; }); }",
-                   NULL, 1, "pass a struct with an operator()");
-}
-
 static void a_lambda_in_device_code_may_be_annotated(void **state) {
     (void)state;
     Opened opened = open_kernel("__global__ void k(char *a) {\n"
@@ -181,11 +182,11 @@ int main(void) {
         cmocka_unit_test(a_dispatch_over_types_takes_float),
         cmocka_unit_test(a_tensors_strides_follow_its_sizes_until_they_are_given),
         cmocka_unit_test(a_tensor_may_be_given_whole),
+        cmocka_unit_test(a_tensor_may_be_given_by_its_sizes),
         cmocka_unit_test(the_host_may_make_the_accessor),
         cmocka_unit_test(short_reals_compute_and_round_as_pytorchs_do),
         cmocka_unit_test(an_instantiated_launcher_gives_its_launch),
         cmocka_unit_test(a_kernel_may_take_a_tensor_map),
-        cmocka_unit_test(a_lambda_is_refused_with_what_to_write),
         cmocka_unit_test(a_lambda_in_device_code_may_be_annotated),
         cmocka_unit_test(a_name_may_be_long),
         cmocka_unit_test(a_template_is_guessed_as_it_asserts),

@@ -178,6 +178,10 @@ static void a_guessed_block_follows_the_numbers_in_the_index(void **state) {
                    "t[threadIdx.y][threadIdx.x] = a[y * n + x]; __syncthreads();\n"
                    "a[y * n + x] = t[threadIdx.x][threadIdx.y]; }",
                    "block 32x32.");
+    assert_assumes(
+        "__global__ void k(float *a, int n) { for (int j = 0; j < 32; j += 4)\n"
+        "a[(blockIdx.y * 32 + threadIdx.y + j) * n + blockIdx.x * 32 + threadIdx.x] = 1; }",
+        "block 32x4.");
 }
 
 static void a_zero_is_not_guessed_where_it_idles_the_kernel(void **state) {

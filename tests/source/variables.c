@@ -22,7 +22,7 @@ static void a_variable_holds_what_was_last_copied(void **state) {
     (void)state;
     const char *text =
         STRIDED "int main() { int s = 5 * 8; CHECK(cudaMemcpyToSymbol(gap_of_rows, &s, 4));\n"
-                "k<<<1, s>>>(a); s = 7;" COPY("s") "k<<<2, 32>>>(a); }";
+                "k<<<1, s>>>(a); s = 7;" COPY("s") "k<<<1, 40>>>(a); }";
     assert_address(text, NULL, 40, "Guessed variables: gap_of_rows = 40.");
     assert_address(text, "kernel=2", 7, "gap_of_rows = 7.");
     assert_launch(text, "k<<<1, 40>>>(a)");
@@ -62,6 +62,39 @@ static void an_array_is_not_taken_for_its_first_elements(void **state) {
         "  cudaMemcpy(device, &host, sizeof host, cudaMemcpyHostToDevice);\n"
         "  k<<<1, 32>>>(a, device); }",
         NULL, 31, "The contents of index matter");
+}
+
+#define INITIALISED                        \
+    "__constant__ int dims[2] = {1, 3};\n" \
+    "__global__ void k(char *a) { a[threadIdx.x * dims[1]] = 1; }\n"
+
+static void a_copy_outranks_initial_contents(void **state) {
+    (void)state;
+    assert_address(INITIALISED
+                   "int main() { int h[] = {5, 6}; cudaMemcpyToSymbol(dims, h, sizeof(h));\n"
+                   "k<<<1, 32>>>(a); }",
+                   NULL, 6, "dims.1 = 6");
+}
+
+static void initial_contents_are_stated_only_if_the_program_may_change_them(void **state) {
+    (void)state;
+    assert_address(INITIALISED
+                   "int main() { int s = 8; cudaMemcpyToSymbol(dims, &s, 4, 4); k<<<1, 32>>>(a); }",
+                   NULL, 3, "may change dims");
+    assert_address(INITIALISED "void set(int *h) { cudaMemcpyToSymbol(dims, h, 8); }", NULL, 3,
+                   "may change dims");
+    Opened opened = open_kernel(INITIALISED "int main() { k<<<1, 32>>>(a); }", NULL);
+    assert_string_equal(assumptions_of(&opened).text, "");
+    close_kernel(&opened);
+}
+
+static void a_copy_back_may_pass_the_member_that_it_names(void **state) {
+    (void)state;
+    assert_assumes("struct P { int m, n; };\n"
+                   "__global__ void k(float *a, int n) { if (threadIdx.x < n) a[0] = 1; }\n"
+                   "int main() { P p = {1, 2}; cudaMemcpyFromSymbol(&p.m, d, sizeof p); k<<<1, "
+                   "32>>>(a, p.n); }",
+                   "Guessed arguments: n =");
 }
 
 static void what_is_copied_back_is_unknown(void **state) {
@@ -117,6 +150,9 @@ int main(void) {
         cmocka_unit_test(given_data_outranks_the_copy),
         cmocka_unit_test(a_struct_is_copied_through_a_pointer),
         cmocka_unit_test(an_array_is_not_taken_for_its_first_elements),
+        cmocka_unit_test(a_copy_outranks_initial_contents),
+        cmocka_unit_test(initial_contents_are_stated_only_if_the_program_may_change_them),
+        cmocka_unit_test(a_copy_back_may_pass_the_member_that_it_names),
         cmocka_unit_test(what_is_copied_back_is_unknown),
         cmocka_unit_test(without_a_copy_a_variable_is_guessed_by_its_name),
         cmocka_unit_test(guessed_contents_stay_within_their_type),

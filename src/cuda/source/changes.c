@@ -56,21 +56,30 @@ static const CToken *callee_around(const CToken *tokens, int at, int *position) 
     return callee->kind == C_NAME ? callee : NULL;
 }
 
-const CToken *copied_to(const CToken *tokens, int name) {
+bool is_argument_of(const CToken *tokens, int at, const char *pattern, int place) {
     int position = 0;
-    const CToken *callee =
-        is_mark(&tokens[name - 1], '&') ? callee_around(tokens, name, &position) : NULL;
-    if (!callee || position != 1 ||
-        !is_like("cudaMemcpy?(ToSymbol)?(Async)", spelling(callee).text))
+    const CToken *callee = callee_around(tokens, at, &position);
+    return callee && position == place && is_like(pattern, spelling(callee).text);
+}
+
+const CToken *copied_to(const Unit *unit, int name) {
+    const CToken *tokens = unit->tokens.items;
+    if (tokens[name].kind != C_NAME)
         return NULL;
-    int list = (int)(callee - tokens) + 1;
-    return &tokens[find_mark(tokens, inside(tokens, list), ',') - 1];
+    bool is_table =
+        unit->symbols.items[tokens[name].symbol].is_listed_array && is_mark(&tokens[name + 1], ',');
+    if (!(is_table || is_mark(&tokens[name - 1], '&')) ||
+        !is_argument_of(tokens, name, "cudaMemcpy?(ToSymbol)?(Async)", 1))
+        return NULL;
+    while (!is_mark(&tokens[name], ','))
+        name = tokens[name - 1].partner;
+    return &tokens[name - 1];
 }
 
 static bool escapes(const Unit *unit, int at) {
     const CToken *name = &unit->tokens.items[at];
     return (is_mark(name - 1, '&') && is_any_mark(name - 2, "(,)=") && !name->spaced &&
-            !copied_to(unit->tokens.items, at)) ||
+            !copied_to(unit, at)) ||
            is_extracted(unit, at);
 }
 
@@ -185,7 +194,9 @@ static ChangeKind change_of_array(const Unit *unit, int name) {
     bool is_measured = before->kind == C_NAME &&
                        is_like("*@(size|count|len|elem)*", spelling(before).text) &&
                        !is_mark(&tokens[element.to], ',');
-    return is_measured || is_any_mark(&tokens[name - 1], ":*") ? CHANGE_NONE : CHANGE_UNKNOWN;
+    return is_measured || is_any_mark(&tokens[name - 1], ":*") || copied_to(unit, name)
+               ? CHANGE_NONE
+               : CHANGE_UNKNOWN;
 }
 
 Change change_at(const Unit *unit, int at) {
@@ -204,6 +215,9 @@ Change change_at(const Unit *unit, int at) {
         return (Change){of_array, variable};
     if (is_any_mark(&tokens[variable.to], "[("))
         return (Change){0};
+    /* A copy may go on past the member that it starts at. */
+    if (escapes(unit, at) && is_argument_of(tokens, at, "@(*memcpy*|fread)", 0))
+        return (Change){CHANGE_UNKNOWN, {at, at + 1}};
     if (escapes(unit, at) || gets_other_name(tokens, variable))
         return (Change){CHANGE_UNKNOWN, variable};
     if (assigns(&tokens[variable.to]) || is_increment(name - 2))

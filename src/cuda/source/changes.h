@@ -19,9 +19,11 @@ typedef struct {
 void unit_prepare_changes(Unit *unit);
 /* Of the variable whose name is at `at`. */
 Change change_at(const Unit *unit, int at);
-/* For the `n` of `cudaMemcpy(target, &n, ...)` and the like, the last token of the target; else
- * NULL. */
-const CToken *copied_to(const CToken *tokens, int name);
+/* Whether the token stands in that argument, from 0, of a function whose name fits. */
+bool is_argument_of(const CToken *tokens, int at, const char *pattern, int place);
+/* For the `n` of `cudaMemcpy(target, &n, ...)`, or a listed array in its place, the last token of
+ * the target; else NULL. */
+const CToken *copied_to(const Unit *unit, int name);
 /* Or the environment. */
 bool reads_command_line(const CToken *tokens, TokenRun expression);
 /* Whether an expression may add to a pointer, as `a + 1`, `&a[1]` and a function that returns

@@ -265,6 +265,11 @@ bool kernel_control_parse(KernelFile *file, int control, const char *text, int64
     case CHOICE_L2:
         return parse_name(name, l2_names, L2_STATE_COUNT, word.text, value, error);
     default:
+        if (is_like("@(*::*|*float*|double|*half|?(unsigned )@(char|short|int|long)|*_t)",
+                    word.text))
+            return error_input(error,
+                               "%s: a type is given in the launch, as in --launch 'k<%s><<<...'",
+                               name, word.text);
         return pattern_constant(text, value, error) ||
                error_input(error, "%s: %s", name, error->message);
     }

@@ -2,6 +2,7 @@
 
 #include "plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -44,17 +45,22 @@ static int64_t named_size(const Instance *instance, const Scope *scope, const ch
     return 0;
 }
 
-/* A loop such as `k < TILE; k += ROWS` steps down its tile by the block's height. Otherwise 0. */
-static int64_t tile_step(const Instance *instance, const Scope *scope) {
+/* A loop such as `k < TILE; k += ROWS` steps down its tile by the block's height, and so does one
+ * up to the number `height`. Otherwise 0. */
+static int64_t tile_step(const Instance *instance, const Scope *scope, int64_t height) {
     const Unit *unit = &instance->question->unit;
     if (instance->survey->ptx)
         return 0;
     TokenRun code = unit->declarations.items[instance->call->declaration].tokens;
     for (const CToken *bound = unit->tokens.items + code.from;
-         bound + 5 < unit->tokens.items + code.to; bound++)
-        if (is_mark(bound + 1, ';') && are_marks(bound + 3, "+=") && bound[5].kind == C_NAME &&
-            is_like(TILE_NAMES, spelling(bound).text))
+         bound + 5 < unit->tokens.items + code.to; bound++) {
+        if (!is_mark(bound + 1, ';') || !are_marks(bound + 3, "+="))
+            continue;
+        if (bound[5].kind == C_NAME && is_like(TILE_NAMES, spelling(bound).text))
             return named_size(instance, scope, spelling(bound + 5).text);
+        if (height > 0 && strtoll(spelling(bound).text, NULL, 10) == height)
+            return strtoll(spelling(bound + 5).text, NULL, 10);
+    }
     return 0;
 }
 
@@ -90,10 +96,11 @@ Candidates block_candidates(const Instance *instance, const KernelChoices *choic
         offer(&blocks, 8, 8, 4);
         offer(&blocks, 4, 4, 4);
     } else if (uses[1] && (!has_rank || instance->uses_block[1])) {
-        offer(&blocks, x ? x : MAX(tile, side), y ? y : tile_step(instance, &scope), 1);
+        offer(&blocks, x ? x : MAX(tile, side), y ? y : tile_step(instance, &scope, 0), 1);
         offer(&blocks, side, side, 1);
         offer(&blocks, tile, tile, 1);
         int64_t width = written_threads(instance, 0), height = written_threads(instance, 1);
+        offer(&blocks, width, tile_step(instance, &scope, height), 1);
         offer(&blocks, has_shared || width * height <= USUAL_THREADS ? width : 0, height, 1);
         offer(&blocks, has_shared && instance->uses_block[1] ? 16 : 0, 16, 1);
         offer(&blocks, 32, 8, 1);

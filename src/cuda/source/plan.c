@@ -43,7 +43,8 @@ static double growth_of_size(const Instance *instance, const KernelPlan *before,
                              const KernelPlan *after, int axis) {
     for (int i = 0; i < instance->arguments.count; i++) {
         int64_t old = before->values[i], cover = old / before->grid[axis];
-        if (instance->arguments.items[i].steers && old != after->values[i] &&
+        const Argument *argument = &instance->arguments.items[i];
+        if (argument->steers && argument->stride.unit == 0 && old != after->values[i] &&
             before->grid[axis] > 1 && old % before->grid[axis] == 0 && cover > 1 &&
             cover <= 16 * MOST_BLOCK_THREADS)
             return (double)after->values[i] / (double)old;

@@ -20,9 +20,9 @@ typedef struct {
     JobPointer pointers[MAX_FIELDS];
     Phrase assumptions[MOST_ASSUMPTIONS];
     int buffer_count, pointer_count, assumption_count;
-    Phrase guessed, counters, variables, tables; /* lists of buffers' names */
-    int64_t range;                               /* of guessed contents */
-    int64_t used_range;                          /* by the widest of their types */
+    Phrase guessed, counters, variables, tables, initial; /* lists of buffers' names */
+    int64_t range;                                        /* of guessed contents */
+    int64_t used_range;                                   /* by the widest of their types */
 } Maker;
 
 static const Remark *data_for(const Instance *instance, const char *buffer, const char *parameter) {
@@ -113,13 +113,14 @@ static bool fill(Maker *maker, KernelBuffer *buffer, const Field *field, const K
         return contents_given(&maker->scope, data, type, &buffer->contents, error);
     if (use && use->steers && use->is_counter && !use->initialised)
         list_name(&maker->counters, buffer->name);
-    if (!needs_contents(use))
+    const Call *copy = use && use->steers ? copy_for(maker->instance, field, use) : NULL;
+    if (!needs_contents(use) && !(copy && use->initialised))
         return true;
     if (field->type.kind == SCALAR_ADDRESS) {
         list_name(&maker->tables, buffer->name);
         return true;
     }
-    return fill_by_guess(maker, buffer, copy_for(maker->instance, field, use), use, type, error);
+    return fill_by_guess(maker, buffer, copy, use, type, error);
 }
 
 static KernelBuffer *buffer_named(Maker *maker, const char *name, const char *variable,
@@ -157,8 +158,14 @@ static bool make_buffers(Maker *maker, unsigned char *bytes, Error *error) {
     for (const KernelPointer *use = facts->pointers;
          use && use < facts->pointers + facts->pointer_count; use++) {
         Word name = use->variable ? plain_name(use->variable) : (Word){0};
-        if (!use->variable || !(needs_contents(use) || data_for(instance, name.text, "")))
+        if (!use->variable)
             continue;
+        if (!needs_contents(use) && !data_for(instance, name.text, "") &&
+            !(use->steers && use->initialised && copy_into(instance, name.text))) {
+            if (use->steers && use->initialised && variable_is_set_elsewhere(instance, name.text))
+                list_name(&maker->initial, name.text);
+            continue;
+        }
         KernelBuffer *buffer = buffer_named(maker, name.text, use->variable, error);
         if (!buffer || !fill(maker, buffer, &(Field){.type.kind = SCALAR_OTHER}, use, error))
             return false;
@@ -316,8 +323,15 @@ static void state_contents(Maker *maker) {
                           maker->guessed.text, how.text);
     if (*maker->variables.text)
         *new_assumption(maker) =
-            phrase_format("Guessed variables: %.300s%s. --data gives them.", maker->variables.text,
-                          strlen(maker->variables.text) > 300 ? " and more" : "");
+            phrase_format("Guessed variables: %.300s%s. --data gives %s.", maker->variables.text,
+                          strlen(maker->variables.text) > 300 ? " and more" : "",
+                          is_like("*[a-z_].*", maker->variables.text)
+                              ? "a struct or an array as an expression in its index i"
+                              : "them");
+    if (*maker->initial.text)
+        *new_assumption(maker) = phrase_format(
+            "The program may change %.300s, whose initial contents are used. --data gives others.",
+            maker->initial.text);
     if (*maker->tables.text)
         *new_assumption(maker) =
             phrase_format("The pointers in %.300s are null, so the GPU faults if it follows one. "

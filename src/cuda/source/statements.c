@@ -183,6 +183,12 @@ bool host_allocates_rows(const HostBody *body, TokenRun statement, TokenRun *pit
     return false;
 }
 
+/* `cudaMemcpyToSymbol(target, &n, 4, 8)`, from the comma after the source on. */
+static bool copies_to_offset(const CToken *tokens, TokenRun rest) {
+    const CToken *comma = &tokens[find_mark(tokens, (TokenRun){rest.from + 1, rest.to}, ',')];
+    return comma < tokens + rest.to && !is_like("@(0|cudaMemcpy*)", spelling(comma + 1).text);
+}
+
 const CToken *host_copies(const HostBody *body, const HostStatement *statement,
                           TokenRun *variable) {
     const Unit *unit = body->unit;
@@ -191,15 +197,20 @@ const CToken *host_copies(const HostBody *body, const HostStatement *statement,
         !body->statements.items[0].launches)
         return NULL;
     for (int at = statement->tokens.from; at < statement->tokens.to; at++) {
-        const CToken *target = tokens[at].kind == C_NAME ? copied_to(tokens, at) : NULL;
+        const CToken *target = copied_to(unit, at);
         if (!target || target->kind != C_NAME || !is_any_mark(target - 1, "()"))
             continue;
         *variable = (TokenRun){at, at + 1};
         while (is_mark(&tokens[variable->to], '.') && tokens[variable->to + 1].kind == C_NAME)
             variable->to += 2;
+        bool is_variable = unit->symbols.items[target->symbol].definition != NONE;
         bool is_read =
-            body->needed[target->symbol] || unit->symbols.items[target->symbol].definition != NONE;
-        return is_read && is_mark(&tokens[variable->to], ',') ? target : NULL;
+            is_variable || (body->needed[target->symbol] && is_mark(&tokens[at - 1], '&'));
+        TokenRun rest = {variable->to,
+                         find_mark(tokens, (TokenRun){at, statement->tokens.to}, ')')};
+        return is_read && is_mark(&tokens[rest.from], ',') && !copies_to_offset(tokens, rest)
+                   ? target
+                   : NULL;
     }
     return NULL;
 }

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LAUNCHES_OF_A_KERNEL = 8 };
 
@@ -164,8 +165,18 @@ static bool add_option(Lister *lister, int call, const Remark *typed, bool is_ow
                     (Option){label, call, typed, is_own, calls_runtime(lister, call)});
 }
 
-static bool calls_are_alike(const Call *a, const Call *b) {
-    bool alike = a->declaration == b->declaration && a->fields.count == b->fields.count &&
+static bool copies_integer_between(const Findings *findings, const Call *a, const Call *b) {
+    for (int i = MIN(a->copies_before, b->copies_before);
+         i < MAX(a->copies_before, b->copies_before); i++)
+        for (int j = 0; j < findings->copies.items[i].fields.count; j++)
+            if (scalar_is_integer(findings->copies.items[i].fields.items[j].type))
+                return true;
+    return false;
+}
+
+static bool calls_are_alike(const Findings *findings, const Call *a, const Call *b) {
+    bool alike = !copies_integer_between(findings, a, b) && a->declaration == b->declaration &&
+                 a->fields.count == b->fields.count &&
                  a->template_arguments.count == b->template_arguments.count &&
                  memcmp(a->shapes, b->shapes, sizeof a->shapes) == 0;
     for (int i = 0; alike && i < a->template_arguments.count; i++)
@@ -231,7 +242,7 @@ static bool is_worth_listing(const Lister *lister, int index) {
     bool is_peer = merit(survey, call, NULL) >= merit(survey, &calls[best], NULL) &&
                    (call->is_taken || call->declaration != calls[best].declaration);
     for (int i = 0; i < survey->options.count; i++)
-        is_peer &= !calls_are_alike(call, &calls[survey->options.items[i].call]);
+        is_peer &= !calls_are_alike(&survey->findings, call, &calls[survey->options.items[i].call]);
     return index == best || is_peer;
 }
 
@@ -298,7 +309,7 @@ static bool ask_probe(Lister *lister, const CompileTarget *target, Error *error)
         }
     }
     for (int at = 1; at < unit->tokens.count; at++)
-        order.follows_host |= copied_to(unit->tokens.items, at) != NULL;
+        order.follows_host |= copied_to(unit, at) != NULL;
     for (int i = 0; i < survey->requests.count; i++) {
         const ProbeRequest *request = &survey->requests.items[i];
         Word name =

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { DEEPEST_BRACES = 16 };
 
@@ -162,13 +163,12 @@ static bool read_arguments(Typist *typist) {
         int first = typist->next;
         if (!read_value(typist, item, parameter, 0))
             return false;
-        bool is_bare = !is_any_mark(&typist->tokens[item.to - 1], "})");
-        if (is_bare) /* a tensor's sizes and strides stay guesses */
-            typist->next += 2 * arguments[first].field.dimensions;
+        if (typist->next > first) /* a tensor's other sizes and strides stay guesses */
+            typist->next = MAX(typist->next, first + 1 + 2 * arguments[first].field.dimensions);
         for (; typist->next < instance->arguments.count &&
                arguments[typist->next].field.parameter == parameter;
              typist->next++) {
-            if (typist->next == first + 1 && is_bare)
+            if (typist->next == first + 1 && !is_any_mark(&typist->tokens[item.to - 1], "})"))
                 return refuse(typist, item.from, "this is a struct: write its members in braces");
             typist->plan->values[typist->next] = 0;
             typist->plan->buffers[typist->next][0] = '\0';

@@ -1,5 +1,6 @@
 #include "variables.h"
 
+#include "changes.h"
 #include "contents.h"
 #include "guess_value.h"
 
@@ -8,10 +9,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* What arrays hold is not followed. */
-static bool is_of_numbers(const Call *copy) {
-    for (int i = 0; i < copy->fields.count; i++)
-        if (strstr(copy->fields.items[i].name, ".0"))
+/* The probe tells only an array's first 16 elements, and knows them only from a list. */
+static bool is_whole(const Call *copy) {
+    for (const Field *field = copy->fields.items;
+         field && field < copy->fields.items + copy->fields.count; field++)
+        if (strstr(field->name, ".15") || (strstr(field->name, ".0") && !copy_is_known(copy)))
             return false;
     return copy->fields.count > 0;
 }
@@ -23,8 +25,7 @@ const Call *copy_into(const Instance *instance, const char *name) {
     int before = instance->call->request == NONE ? instance->call->copies_before : 0;
     const Call *found = NULL;
     for (int i = 0; i < findings->copies.count && (i < before || !found); i++)
-        if (findings->copies.items[i].declaration == symbol &&
-            is_of_numbers(&findings->copies.items[i]))
+        if (findings->copies.items[i].declaration == symbol && is_whole(&findings->copies.items[i]))
             found = &findings->copies.items[i];
     return found;
 }
@@ -34,6 +35,21 @@ bool copy_is_known(const Call *copy) {
         if (!copy->fields.items[i].known)
             return false;
     return true;
+}
+
+bool variable_is_set_elsewhere(const Instance *instance, const char *name) {
+    const Unit *unit = &instance->question->unit;
+    const CToken *tokens = unit->tokens.items;
+    int symbol = unit_symbol(unit, name, (int)strlen(name));
+    for (int at = 2; at < unit->tokens.count && symbol != NONE; at++) {
+        if (tokens[at].kind != C_NAME || tokens[at].symbol != symbol || follows_type(&tokens[at]))
+            continue;
+        if (change_at(unit, at).kind == CHANGE_ASSIGNED ||
+            is_argument_of(tokens, at, "cudaMemcpyToSymbol*", 0) ||
+            is_argument_of(tokens, at, "cudaGetSymbolAddress", 1))
+            return true;
+    }
+    return false;
 }
 
 /* A zero would idle the kernel if it is a size, and hide a stride. */

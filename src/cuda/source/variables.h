@@ -9,6 +9,8 @@
  */
 const Call *copy_into(const Instance *instance, const char *name);
 bool copy_is_known(const Call *copy);
+/* Whether any code of the file may give it another value than its initial one. */
+bool variable_is_set_elsewhere(const Instance *instance, const char *name);
 
 typedef struct {
     const Instance *instance;

@@ -18,9 +18,8 @@ static const char *const stage_words[STAGE_COUNT] = {
     [STAGE_ARITHMETIC] = "arithmetic",
 };
 
-static const char *const absorber_words[] = {[ABSORBER_L1] = "L1 absorbs",
-                                             [ABSORBER_L2] = "L2 absorbs",
-                                             [ABSORBER_BOTH] = "L1 and L2 absorb"};
+static const char *const absorber_words[] = {
+    [ABSORBER_L1] = "L1 absorbs", [ABSORBER_L2] = "L2 absorbs", [ABSORBER_BOTH] = "caches absorb"};
 
 Word short_number(double value) {
     if (value >= 99.5)
@@ -312,7 +311,9 @@ static Phrase aside_words(const Claim *aside, const Evidence *evidence) {
     case CLAIM_FITS_L2:
         return phrase_format("The data fits in L2, so DRAM is idle.");
     case CLAIM_ABSORBED:
-        return phrase_format("%s the excess sectors.", absorber_words[aside->subject]);
+        return phrase_format("%s%s the excess sectors.",
+                             aside->subject == ABSORBER_BOTH ? "The " : "",
+                             absorber_words[aside->subject]);
     case CLAIM_EXCESS_HIDDEN:
         return phrase_format("That hides the cost of %s the ideal sectors.",
                              times(aside->figure).text);
