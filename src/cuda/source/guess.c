@@ -1,6 +1,7 @@
 #include "guess.h"
 
 #include "arrays.h"
+#include "buffers.h"
 #include "contents.h"
 #include "guess_block.h"
 #include "guess_trial.h"

@@ -1,5 +1,6 @@
 #include "guess_trial.h"
 
+#include "buffers.h"
 #include "plan_program.h"
 #include "typed_launch.h"
 
