@@ -133,7 +133,7 @@ static void draw_figure_and_recent(Canvas canvas, const PaneStack *stack, const 
     }
     draw_bandwidth(canvas_take_columns(&canvas, SIDE_WIDTH), screen);
     canvas_take_columns(&canvas, 1);
-    if (screen->recent_count == 0 && screen->pane != PANE_GUESSES &&
+    if (screen->recent_count == 0 && !stack->is_drawn[PANE_GUESSES] &&
         pane_available(screen, PANE_GUESSES))
         draw_guesses(canvas, screen);
     else

@@ -117,6 +117,18 @@ static void every_guess_is_on_screen(void **state) {
     quit(*state);
 }
 
+static void a_tall_screen_has_the_guesses_once(void **state) {
+    Session *session = *state;
+    skip_without_compiler();
+    scratch_write(&session->folder, "mine.cu", KERNEL("i"));
+    start_sized(session, WORDS("mine.cu"), 100, 40);
+    expect(session, "Predicted:");
+    const char *heading = " guessed ─", *first = strstr(pty_screen(session->pty), heading);
+    assert_non_null(first);
+    assert_lacks(first + 1, heading);
+    quit(session);
+}
+
 static void saving_elsewhere_redraws_and_keeps_the_knobs(void **state) {
     Session *session = *state;
     start_on_copy(session);
@@ -300,6 +312,7 @@ int main(void) {
         SESSION_TEST(it_is_compiled_again_for_the_gpu_that_answers),
         SESSION_TEST(a_late_request_is_reached_between_keys),
         SESSION_TEST(every_guess_is_on_screen),
+        SESSION_TEST(a_tall_screen_has_the_guesses_once),
         SESSION_TEST(saving_elsewhere_redraws_and_keeps_the_knobs),
         SESSION_TEST(an_error_shows_at_its_line_and_the_last_good_state_stays),
         SESSION_TEST(a_saved_pattern_is_read_again_too),
