@@ -15,12 +15,9 @@ static void trial_free(Trial *trial) {
     pattern_free(trial->pattern);
 }
 
-typedef char *DrawText(int64_t seed, int arch, Error *error);
-
-/* Call trial_free either way. */
-static bool trial_make(Trial *trial, DrawText *draw_text, int64_t seed, int arch, Error *error) {
-    *trial = (Trial){.seed = seed};
-    char *text = draw_text(seed, arch, error);
+/* Frees `text`, which is NULL if it could not be drawn. Call trial_free either way. */
+static bool trial_of_text(Trial *trial, char *text, int arch, Error *error) {
+    *trial = (Trial){0};
     trial->pattern = text ? pattern_parse(text, ".", error) : NULL;
     trial->launch =
         trial->pattern ? launch_new(trial->pattern, &(Bindings){.arch = arch}, error) : NULL;
@@ -29,9 +26,15 @@ static bool trial_make(Trial *trial, DrawText *draw_text, int64_t seed, int arch
     return trial->program != NULL;
 }
 
+static bool trial_make(Trial *trial, int64_t seed, int arch, Error *error) {
+    bool made = trial_of_text(trial, random_pattern_text(seed, arch, error), arch, error);
+    trial->seed = seed;
+    return made;
+}
+
 static void compile_ahead(Gpu *gpu, int64_t seed, int arch) {
     Trial trial;
-    if (trial_make(&trial, random_pattern_text, seed, arch, &(Error){0}))
+    if (trial_make(&trial, seed, arch, &(Error){0}))
         gpu_prepare(gpu, trial.program);
     trial_free(&trial);
 }
@@ -99,23 +102,23 @@ static bool await_outcome(Gpu *gpu, Trial *trial, Error *error) {
     return true;
 }
 
-static bool has_extra_wavefronts(const Trial *trial) {
-    for (int op = 0; trial->counted && op < COUNT_OF(trial->expected_shared); op++)
-        if (trial->counters.shared[op].wavefronts > trial->expected_shared[op].wavefronts)
-            return random_pattern_uses_shared(trial->seed);
-    return false;
-}
+/* Beside other work, even its own warp's, a shared access may take another wavefront whatever its
+ * addresses. So those of an `op` that took more than the model has are counted again, alone. */
+static bool count_lone_wavefronts(Gpu *gpu, Trial *trial, MemoryOp op, int arch, Error *error) {
+    trial->lone_wavefronts[op] = trial->counters.shared[op].wavefronts;
+    bool took_more = trial->lone_wavefronts[op] > trial->expected_shared[op].wavefronts;
+    if (!took_more || !random_pattern_uses_shared(trial->seed))
+        return true;
 
-/* Beside other warps' work, a shared access may take another wavefront, whatever its addresses. */
-static bool count_alone(Gpu *gpu, Trial *trial, int arch, Error *error) {
     Trial alone;
-    bool running = trial_make(&alone, random_pattern_alone_text, trial->seed, arch, error);
+    char *text = random_pattern_alone_text(trial->seed, op, arch, error);
+    bool running = trial_of_text(&alone, text, arch, error);
     if (running) {
         gpu_measure(gpu, alone.program);
         running = await_outcome(gpu, &alone, error);
     }
-    trial->is_counted_alone = alone.counted;
-    trial->alone = alone.counters;
+    if (alone.counted)
+        trial->lone_wavefronts[op] = alone.counters.shared[op].wavefronts;
     trial_free(&alone);
     return running;
 }
@@ -123,8 +126,8 @@ static bool count_alone(Gpu *gpu, Trial *trial, int arch, Error *error) {
 static bool run_trial(Gpu *gpu, Trial *trial, Findings *findings, Error *error) {
     gpu_measure(gpu, trial->program);
     bool running = count_expected(trial, error) && await_outcome(gpu, trial, error);
-    if (running && has_extra_wavefronts(trial))
-        running = count_alone(gpu, trial, findings->hardware.arch, error);
+    for (int op = 0; running && trial->counted && op < COUNT_OF(trial->lone_wavefronts); op++)
+        running = count_lone_wavefronts(gpu, trial, (MemoryOp)op, findings->hardware.arch, error);
     if (running && !interruption())
         findings_add(findings, trial);
     return running;
@@ -151,8 +154,7 @@ static bool run_trials(Gpu *gpu, int count, Findings *findings, Error *error) {
         }
         Trial trial;
         next = wanted_seed(findings, next);
-        running = trial_make(&trial, random_pattern_text, next, arch, error) &&
-                  run_trial(gpu, &trial, findings, error);
+        running = trial_make(&trial, next, arch, error) && run_trial(gpu, &trial, findings, error);
         trial_free(&trial);
     }
     progress_clear(&progress);

@@ -33,9 +33,8 @@ typedef struct {
     bool traced, counted, failed;
     AddressCheck addresses;
     Counters counters;
-    bool is_counted_alone;
-    Counters alone; /* of the pattern with the banks to itself, if it took extra wavefronts */
-    Error error;    /* why it failed, or has no counters */
+    double lone_wavefronts[3]; /* the counters', from a run alone if they were above expected */
+    Error error;               /* why it failed, or has no counters */
 } Trial;
 
 typedef struct {

@@ -49,18 +49,19 @@ static void compare_shared(Findings *findings, const Trial *trial, CheckKind kin
     SharedCounts total = counters_shared_total(&trial->counters);
     if (isnan(shared_count_of(&total, kind)))
         return;
-    bool agrees = true, goes_alone = kind == CHECK_WAVEFRONTS && trial->is_counted_alone;
-    const Counters *counters = goes_alone ? &trial->alone : &trial->counters;
+    bool agrees = true, is_contended = false;
     for (int op = 0; op < COUNT_OF(trial->counters.shared); op++) {
         double model = shared_count_of(&trial->expected_shared[op], kind);
-        double gpu = shared_count_of(&counters->shared[op], kind);
+        double together = shared_count_of(&trial->counters.shared[op], kind);
+        double gpu = kind == CHECK_WAVEFRONTS ? trial->lone_wavefronts[op] : together;
+        is_contended |= together > gpu;
         if (gpu == model)
             continue;
         agrees = false;
         fprintf(notes, "# shared %s %s: the model has %.0f, the GPU %.0f\n", memory_op_names[op],
                 check_names[kind], model, gpu);
     }
-    findings->contended_trials += agrees && goes_alone;
+    findings->contended_trials += agrees && is_contended;
     add_check(&findings->checks[kind], agrees, shared_count_of(&total, kind));
 }
 
@@ -117,7 +118,7 @@ void findings_write(FILE *out, const Findings *findings) {
             word_plural(findings->repeating_trials, "pattern").text);
     if (findings->contended_trials > 0)
         fprintf(out,
-                "\nIn %s, contention added wavefronts; one warp at a time, the count was exact.\n",
+                "\nIn %s, contention added wavefronts; alone, each kind of access was exact.\n",
                 word_plural(findings->contended_trials, "pattern").text);
     if (*findings->no_counters.message)
         fprintf(out, "\nNo counters: %s\n", findings->no_counters.message);

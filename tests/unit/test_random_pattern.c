@@ -72,21 +72,37 @@ static void an_old_gpu_gets_only_modes_that_it_has(void **state) {
     }
 }
 
-static Counts exact_counts(char *text) {
+typedef struct {
+    double wavefronts, other_requests;
+} Share;
+
+static Share share_of_shared(MemoryOp op, char *text) {
     Subject subject = subject_of(text);
-    Counts counts = *counts_of(subject.launch, true);
+    const Counts *counts = counts_of(subject.launch, true);
+    Share share = {0};
+    for (int i = 0; i < subject.pattern->access_count; i++) {
+        const Access *access = &subject.pattern->accesses[i];
+        if (access->space == SPACE_SHARED && access->op == op)
+            share.wavefronts += counts->accesses[i].wavefronts;
+        else
+            share.other_requests += counts->accesses[i].requests;
+    }
     subject_free(subject);
     free(text);
-    return counts;
+    return share;
 }
 
-static void alone_a_pattern_keeps_its_shared_accesses_and_no_other(void **state) {
+static void alone_a_pattern_keeps_one_kind_of_shared_access_and_no_other(void **state) {
     (void)state;
-    for (int seed = 0; seed < SEEDS; seed += 4) {
-        Counts whole = exact_counts(text_of(seed, 90));
-        Counts alone = exact_counts(random_pattern_alone_text(seed, 90, &(Error){0}));
-        assert_true(alone.total.requests == 0 && alone.shared.requests > 0);
-        assert_true(alone.shared.wavefronts == whole.shared.wavefronts);
+    for (MemoryOp op = OP_LOAD; op <= OP_ATOMIC; op++) {
+        int mixed = 0;
+        for (int seed = 0; seed < SEEDS; seed += 4) {
+            Share whole = share_of_shared(op, text_of(seed, 90));
+            Share alone = share_of_shared(op, random_pattern_alone_text(seed, op, 90, &(Error){0}));
+            assert_true(alone.wavefronts == whole.wavefronts && alone.other_requests == 0);
+            mixed += whole.wavefronts > 0 && whole.other_requests > 0;
+        }
+        assert_true(mixed >= 10);
     }
 }
 
@@ -94,7 +110,7 @@ int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_pattern_is_valid_active_and_small),
-        cmocka_unit_test(alone_a_pattern_keeps_its_shared_accesses_and_no_other),
+        cmocka_unit_test(alone_a_pattern_keeps_one_kind_of_shared_access_and_no_other),
         cmocka_unit_test(a_seed_gives_one_text),
         cmocka_unit_test(the_patterns_cover_the_language),
         cmocka_unit_test(an_old_gpu_gets_only_modes_that_it_has),

@@ -9,7 +9,8 @@ enum { MOST_DRAFT_NAMES = 32 };
 typedef struct {
     FILE *out;
     int arch;
-    bool is_alone; /* as random_pattern_alone_text */
+    bool is_alone; /* as random_pattern_alone_text, for `lone_op` */
+    MemoryOp lone_op;
     uint64_t state;
     Word names[MOST_DRAFT_NAMES]; /* params, lets and loop variables in scope; none is negative */
     int name_count, names_made;

@@ -119,6 +119,13 @@ static void write_shared_element(Draft *draft, MemoryOp op) {
                 draft->shared_bytes / (MOST_PIECES * type.width));
 }
 
+/* It is drawn even where it is not written, so that the rest of the pattern stays the same. */
+static void write_predicate(Draft *draft, bool is_switched_off) {
+    Phrase predicate = draw_chance(draft, 35) ? draw_predicate(draft) : (Phrase){0};
+    if (is_switched_off || *predicate.text)
+        fprintf(draft->out, " if %s", is_switched_off ? "0" : predicate.text);
+}
+
 static void write_shared_access(Draft *draft) {
     MemoryOp op = draw_op(draft);
     if (!*draft->last_index.text || draw_chance(draft, 75))
@@ -126,8 +133,7 @@ static void write_shared_access(Draft *draft) {
     begin_line(draft);
     fprintf(draft->out, "%s ", memory_op_names[op]);
     write_shared_element(draft, op);
-    if (draw_chance(draft, 35))
-        fprintf(draft->out, " if %s", draw_predicate(draft).text);
+    write_predicate(draft, draft->is_alone && op != draft->lone_op);
     fputc('\n', draft->out);
     if (draft->uneven_loops == 0 && draw_chance(draft, 30) && !draft->is_alone) {
         begin_line(draft);
@@ -148,11 +154,7 @@ static void write_access(Draft *draft) {
         fprintf(draft->out, "@[(%s)*%d]", draft->last_index.text, type.width);
     else
         fprintf(draft->out, "[%s]", draft->last_index.text);
-    Phrase predicate = draw_chance(draft, 35) ? draw_predicate(draft) : (Phrase){0};
-    if (draft->is_alone)
-        predicate = phrase_format("0");
-    if (*predicate.text)
-        fprintf(draft->out, " if %s", predicate.text);
+    write_predicate(draft, draft->is_alone);
     write_modes(draft, op);
     fputc('\n', draft->out);
     draft->accesses_left--;
@@ -231,8 +233,11 @@ static char *draw_text(Draft *draft, int64_t seed, Error *error) {
     TextBuffer buffer;
     if (!text_buffer_begin(&buffer, error))
         return NULL;
-    *draft = (Draft){
-        .out = buffer.out, .arch = draft->arch, .is_alone = draft->is_alone, .state = draft->state};
+    *draft = (Draft){.out = buffer.out,
+                     .arch = draft->arch,
+                     .is_alone = draft->is_alone,
+                     .lone_op = draft->lone_op,
+                     .state = draft->state};
     draft->accesses_left = draw_between(draft, 1, MOST_ACCESSES);
     fprintf(draft->out, "title Random pattern %" PRId64 "\n", seed);
     if (draw_chance(draft, 30))
@@ -297,9 +302,9 @@ char *random_pattern_text(int64_t seed, int arch, Error *error) {
     return draw_active_text(seed, arch, &(uint64_t){0}, error);
 }
 
-char *random_pattern_alone_text(int64_t seed, int arch, Error *error) {
+char *random_pattern_alone_text(int64_t seed, MemoryOp op, int arch, Error *error) {
     assert(random_pattern_uses_shared(seed));
-    Draft draft = {.arch = arch, .is_alone = true};
+    Draft draft = {.arch = arch, .is_alone = true, .lone_op = op};
     char *whole = draw_active_text(seed, arch, &draft.state, error);
     char *alone = whole ? draw_text(&draft, seed, error) : NULL;
     free(whole);
