@@ -183,7 +183,7 @@ typedef struct Pattern {
     Access accesses[MAX_ACCESSES];
     Param params[MAX_PARAMS];
     Statement statements[MAX_STATEMENTS];
-    Node nodes[MAX_NODES];
+    Node *nodes; /* with room for MAX_NODES only while it is parsed */
 } Pattern;
 
 /* The shared array that a buffer is, or NONE for a global one. */

@@ -348,7 +348,8 @@ static Pattern *pattern_new(const char *text, const char *directory, Error *erro
     }
     Pattern *pattern = calloc(1, sizeof *pattern);
     if (!pattern || !(pattern->text = text_clean(text)) ||
-        !(pattern->directory = strdup(directory))) {
+        !(pattern->directory = strdup(directory)) ||
+        !(pattern->nodes = malloc(MAX_NODES * sizeof(Node)))) {
         pattern_free(pattern);
         error_no_memory(error);
         return NULL;
@@ -360,10 +361,14 @@ static Pattern *pattern_new(const char *text, const char *directory, Error *erro
 }
 
 static Pattern *parse_or_free(Pattern *pattern, const Pattern *lender, Error *error) {
-    if (!pattern || parse_pattern(pattern, lender, error))
-        return pattern;
-    pattern_free(pattern);
-    return NULL;
+    if (!pattern || !parse_pattern(pattern, lender, error)) {
+        pattern_free(pattern);
+        return NULL;
+    }
+    Node *fitted = realloc(pattern->nodes, (size_t)pattern->node_count * sizeof(Node));
+    if (fitted)
+        pattern->nodes = fitted;
+    return pattern;
 }
 
 Pattern *pattern_parse(const char *text, const char *directory, Error *error) {
@@ -380,6 +385,7 @@ void pattern_free(Pattern *pattern) {
     for (int i = 0; i < pattern->table_count; i++)
         if (!pattern->tables[i].borrowed)
             free(pattern->tables[i].entries);
+    free(pattern->nodes);
     free(pattern->text);
     free(pattern->directory);
     free(pattern->origin);
