@@ -67,11 +67,12 @@ unsigned char *pages_find(Pages *pages, const Launched *launched, uint64_t addre
     int place = pages->written.count > 0 ? *place_of(pages, number) : 0;
     if (place)
         return pages->written.items[place - 1].bytes;
-    if (!pages->cached && !(pages->cached = calloc(CACHED_PAGES, sizeof *pages->cached))) {
+    Page **cached = &pages->cached[scattered(number) % CACHED_PAGES];
+    if (!*cached && !(*cached = calloc(1, sizeof **cached))) {
         error_no_memory(error);
         return NULL;
     }
-    Page *page = &pages->cached[scattered(number) % CACHED_PAGES];
+    Page *page = *cached;
     if (page->number != number && !fill_page(page, launched, number, error))
         return NULL;
     return to_write ? copy_to_write(pages, page, error) : page->bytes;
@@ -84,7 +85,8 @@ void pages_forget_writes(Pages *pages) {
 }
 
 void pages_release(Pages *pages) {
-    free(pages->cached);
+    for (int i = 0; i < CACHED_PAGES; i++)
+        free(pages->cached[i]);
     free(pages->written.items);
     free(pages->places);
 }

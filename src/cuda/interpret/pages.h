@@ -12,7 +12,8 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    Page *cached; /* as the launch begins with them */
+    /* As the launch begins with them. Allocated when first used: a few take few faults. */
+    Page *cached[CACHED_PAGES];
     LIST(Page) written;
     int *places; /* a hash table of the written pages, counted from 1 */
     int place_count;
