@@ -43,6 +43,16 @@ void phrase_append(Phrase *phrase, const char *format, ...) {
     va_end(arguments);
 }
 
+void phrase_add_item(Phrase *list, const char *format, ...) {
+    if (*list->text)
+        phrase_append(list, ", ");
+    size_t used = strlen(list->text);
+    va_list arguments;
+    va_start(arguments, format);
+    format_into(list->text + used, sizeof list->text - used, format, arguments);
+    va_end(arguments);
+}
+
 Word word_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     int unit = 0;

@@ -199,7 +199,7 @@ Phrase flag_users(const Flag *flag) {
     Phrase names = {0};
     for (const Command *command = commands; command->name; command++)
         if (command->bit & flag->commands)
-            phrase_append(&names, "%s%s", *names.text ? ", " : "", command_words(command));
+            phrase_add_item(&names, "%s", command_words(command));
     return names;
 }
 

@@ -147,7 +147,7 @@ static bool read_view(Reader *reader, const char *text) {
         current_step(reader)->view = view;
         if (strcmp(text, reader->views[view]) == 0)
             return true;
-        phrase_append(&names, "%s%s", view ? ", " : "", reader->views[view]);
+        phrase_add_item(&names, "%s", reader->views[view]);
     }
     return error_at(reader->error, place_of(reader, text), "no such view; the views are %s",
                     names.text);

@@ -26,7 +26,7 @@ Phrase cache_mode_list(MemoryOp op) {
     Phrase list = {0};
     for (CacheMode mode = 0; mode < CACHE_MODE_COUNT; mode++)
         if (cache_mode_suits(mode, op))
-            phrase_append(&list, "%s%s", mode ? ", " : "", cache_modes[mode].name);
+            phrase_add_item(&list, "%s", cache_modes[mode].name);
     return list;
 }
 

@@ -54,7 +54,7 @@ static Phrase iteration_names(Cursor *cursor, const Position *position) {
         if (counts[level] <= 1)
             continue;
         Word name = cursor->program->ops->seek->name_iteration(cursor, site->loops[level], lane);
-        phrase_append(&names, "%s%s", *names.text ? ", " : "", name.text);
+        phrase_add_item(&names, "%s", name.text);
     }
     return names;
 }

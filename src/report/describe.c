@@ -8,11 +8,6 @@ Phrase report_code(const Report *report) {
     return report->build.generated ? build_knob_code(&report->build) : report_site(report)->text;
 }
 
-static void append_item(Phrase *list, const char *item) {
-    if (*item)
-        phrase_append(list, "%s%s", *list->text ? ", " : "", item);
-}
-
 static Word block_name(const Program *program, int64_t block) {
     int64_t index[3];
     program_block_index(program, block, index);
@@ -31,12 +26,13 @@ Phrase report_whereabouts(const Report *report) {
     Phrase where = {0};
     int64_t block = position->warp / program->block_warps;
     if (block > 0 || !report->build.generated)
-        append_item(&where, block_name(program, block).text);
+        phrase_add_item(&where, "%s", block_name(program, block).text);
     if (report->build.generated && program->site_count > 1)
-        append_item(&where, memory_op_names[site->op]);
-    append_item(&where, report->shown.iterations.text);
+        phrase_add_item(&where, "%s", memory_op_names[site->op]);
+    if (*report->shown.iterations.text)
+        phrase_add_item(&where, "%s", report->shown.iterations.text);
     if (site->pieces > 1)
-        append_item(&where, word_format("part %d/%d", position->piece + 1, site->pieces).text);
+        phrase_add_item(&where, "part %d/%d", position->piece + 1, site->pieces);
     return where;
 }
 

@@ -149,8 +149,7 @@ Phrase knob_valid_values(KnobId knob) {
     Phrase list = {0};
     for (int rung = 0; (info->value_name || !info->most) && knob_listed_value(knob, rung) != NONE;
          rung++)
-        phrase_append(&list, "%s%s", rung ? ", " : "",
-                      knob_value_text(knob, knob_listed_value(knob, rung)).text);
+        phrase_add_item(&list, "%s", knob_value_text(knob, knob_listed_value(knob, rung)).text);
     if (info->most)
         phrase_append(&list, "%s%s to %s", *list.text ? ", or " : "",
                       knob_value_text(knob, info->least).text,

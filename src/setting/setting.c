@@ -61,7 +61,7 @@ bool setting_find_control(const Setting *setting, const char *name, int *control
         if (strcmp(name, control_name(setting, *control)) == 0)
             return true;
         suggestion_offer(&suggestion, control_name(setting, *control));
-        phrase_append(&names, "%s%s", i ? ", " : "", control_name(setting, *control));
+        phrase_add_item(&names, "%s", control_name(setting, *control));
     }
     /* A kernel's names are known only once it has compiled, which may need this one. */
     bool is_open = setting->kernel && (controls.count == 1 || strcmp(name, "kernel") == 0);

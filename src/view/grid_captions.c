@@ -106,7 +106,7 @@ Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name) {
     ptrdiff_t innermost = comma ? comma + strlen(", ") - where.text : 0;
     int idle = WARP_LANES - __builtin_popcount(report->shown.request.active);
     if (idle > 0)
-        phrase_append(&where, "%s%d idle", *where.text ? ", " : "", idle);
+        phrase_add_item(&where, "%d idle", idle);
     Phrase title = grid_title(report, subject.text, DETAIL_BYTES);
     if (!fit_in_rule(canvas, title.text, where.text))
         title = grid_title(report, subject.text, DETAIL_SHARE);

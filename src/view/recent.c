@@ -40,8 +40,7 @@ static Phrase describe(const Setting *setting, const Differences *differences) {
     Phrase text = {0};
     for (int control = 0; control < MAX_CONTROLS; control++)
         if (differences->controls[control] && setting_has_control(setting, control))
-            phrase_append(&text, "%s%s", *text.text ? ", " : "",
-                          control_item(setting, control).text);
+            phrase_add_item(&text, "%s", control_item(setting, control).text);
     if (!differences->patterns || (setting_is_knobs(setting) && *text.text))
         return text;
     return phrase_format("%s%s%s", setting_subject_name(setting), *text.text ? ", " : "",

@@ -37,6 +37,8 @@ void text_clean_line(char *out, size_t size, const char *text);
 Word word_format(const char *format, ...) PRINTF_LIKE(1);
 Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 void phrase_append(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2);
+/* The same, after a comma unless the list is still empty. */
+void phrase_add_item(Phrase *list, const char *format, ...) PRINTF_LIKE(2);
 
 Word word_bytes(double bytes);                    /* "1.5 GiB" */
 Word word_rough_bytes(double bytes);              /* "~300 MiB", of more than 0 */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { LISTED_BYTES = 300 /* of a sentence's list, so that its end still fits */ };
+
 static const Remark *data_for(const Instance *instance, const char *buffer, const char *parameter) {
     const Remarks *remarks = &instance->question->remarks;
     const Remark *data = remark_named(remarks, REMARK_DATA, buffer);
@@ -81,7 +83,7 @@ static bool fill_by_guess(Maker *maker, KernelBuffer *buffer, const Call *copy,
                              &buffer->contents, &maker->variables, error);
     int64_t range = scalar_range(type, maker->range);
     maker->used_range = MAX(maker->used_range, range);
-    list_name(&maker->guessed, buffer->name);
+    phrase_add_item(&maker->guessed, "%s", buffer->name);
     return contents_guessed(kind, type, range, &buffer->contents, error);
 }
 
@@ -95,11 +97,11 @@ static bool fill(Maker *maker, KernelBuffer *buffer, const Field *field, const K
     if (data)
         return contents_given(&maker->scope, data, type, &buffer->contents, error);
     if (use && use->steers && use->is_counter && !use->initialised)
-        list_name(&maker->counters, buffer->name);
+        phrase_add_item(&maker->counters, "%s", buffer->name);
     if (!is_filled(maker->instance, field, use))
         return true;
     if (field->type.kind == SCALAR_ADDRESS) {
-        list_name(&maker->tables, buffer->name);
+        phrase_add_item(&maker->tables, "%s", buffer->name);
         return true;
     }
     return fill_by_guess(maker, buffer, copy_for(maker->instance, field, use), use, type, error);
@@ -129,7 +131,7 @@ static bool make_variable(Maker *maker, const KernelPointer *use, Error *error) 
         return buffer && fill(maker, buffer, &field, use, error);
     }
     if (use->steers && use->initialised && variable_is_set_elsewhere(instance, name.text))
-        list_name(&maker->initial, name.text);
+        phrase_add_item(&maker->initial, "%s", name.text);
     return true;
 }
 
@@ -219,6 +221,11 @@ bool buffers_make(Maker *maker, unsigned char *bytes, Error *error) {
     return false;
 }
 
+static Phrase shortened(const Phrase *list) {
+    return phrase_format("%.*s%s", LISTED_BYTES, list->text,
+                         strlen(list->text) > LISTED_BYTES ? " and more" : "");
+}
+
 void buffers_state(Maker *maker) {
     Contents kind = (Contents)maker->scope.choices->values[CHOICE_CONTENTS];
     Phrase how = phrase_format("all %d", kind == CONTENTS_SAME);
@@ -228,25 +235,24 @@ void buffers_state(Maker *maker) {
                             word_count((double)maker->used_range).text);
     if (*maker->guessed.text)
         *new_assumption(maker) =
-            phrase_format("The contents of %.300s matter, and are a guess: %s. --data gives them.",
-                          maker->guessed.text, how.text);
+            phrase_format("The contents of %s matter, and are a guess: %s. --data gives them.",
+                          shortened(&maker->guessed).text, how.text);
     if (*maker->variables.text)
-        *new_assumption(maker) =
-            phrase_format("Guessed variables: %.300s%s. --data gives %s.", maker->variables.text,
-                          strlen(maker->variables.text) > 300 ? " and more" : "",
-                          is_like("*[a-z_].*", maker->variables.text)
-                              ? "a struct or an array as an expression in its index i"
-                              : "them");
+        *new_assumption(maker) = phrase_format(
+            "Guessed variables: %s. --data gives %s.", shortened(&maker->variables).text,
+            is_like("*[a-z_].*", maker->variables.text)
+                ? "a struct or an array as an expression in its index i"
+                : "them");
     if (*maker->initial.text)
         *new_assumption(maker) = phrase_format(
-            "The program may change %.300s, whose initial contents are used. --data gives others.",
-            maker->initial.text);
+            "The program may change %s, whose initial contents are used. --data gives others.",
+            shortened(&maker->initial).text);
     if (*maker->tables.text)
         *new_assumption(maker) =
-            phrase_format("The pointers in %.300s are null, so the GPU faults if it follows one. "
+            phrase_format("The pointers in %s are null, so the GPU faults if it follows one. "
                           "Pass a flat array to measure it.",
-                          maker->tables.text);
+                          shortened(&maker->tables).text);
     if (*maker->counters.text)
         *new_assumption(maker) =
-            phrase_format("Atomics count from 0 in %.300s.", maker->counters.text);
+            phrase_format("Atomics count from 0 in %s.", shortened(&maker->counters).text);
 }

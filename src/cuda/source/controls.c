@@ -242,7 +242,7 @@ static bool parse_name(const char *name, const char *const *names, int count, co
     for (*value = 0; *value < count; ++*value) {
         if (strcasecmp(text, names[*value]) == 0)
             return true;
-        phrase_append(&valid, "%s%s", *value ? ", " : "", names[*value]);
+        phrase_add_item(&valid, "%s", names[*value]);
     }
     return error_input(error, "%s cannot be '%.40s'; valid values are %s", name, text, valid.text);
 }

@@ -119,7 +119,8 @@ static Phrase missing_headers(const Unit *unit) {
         if (fnmatch(SYSTEM_HEADERS, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
             strstr(names.text, name))
             continue;
-        phrase_append(&names, "%s%.60s", listed++ ? ", " : "", name);
+        phrase_add_item(&names, "%.60s", name);
+        listed++;
         lies_above |= strstr(name, "../") != NULL;
     }
     if (!*names.text)

@@ -24,7 +24,3 @@ static inline Phrase *new_assumption(Maker *maker) {
     assert(maker->assumption_count < MOST_ASSUMPTIONS);
     return &maker->assumptions[maker->assumption_count++];
 }
-
-static inline void list_name(Phrase *list, const char *name) {
-    phrase_append(list, "%s%s", *list->text ? ", " : "", name);
-}

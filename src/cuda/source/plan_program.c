@@ -26,24 +26,22 @@ static void state_launch_guesses(Maker *maker) {
     const bool *guessed = plan->guessed_shapes;
     Phrase shapes = {0}, values = {0};
     if (guessed[SHAPE_GRID])
-        list_name(&shapes, phrase_format("grid %s", shape_text(plan->grid).text).text);
+        phrase_add_item(&shapes, "grid %s", shape_text(plan->grid).text);
     if (guessed[SHAPE_BLOCK])
-        list_name(&shapes, phrase_format("block %s", shape_text(plan->block).text).text);
+        phrase_add_item(&shapes, "block %s", shape_text(plan->block).text);
     if (guessed[SHAPE_SHARED] && plan->shared_bytes > 0)
-        list_name(&shapes, phrase_format("%s of dynamic shared memory",
-                                         word_bytes((double)plan->shared_bytes).text)
-                               .text);
+        phrase_add_item(&shapes, "%s of dynamic shared memory",
+                        word_bytes((double)plan->shared_bytes).text);
     bool guesses_strides = false;
     for (int i = 0; i < instance->arguments.count; i++) {
         const Argument *argument = &instance->arguments.items[i];
         if (plan->guessed_values[i] && argument->use)
-            list_name(&values, phrase_format("%s.offset = 0", argument->field.name).text);
+            phrase_add_item(&values, "%s.offset = 0", argument->field.name);
         else if (plan->guessed_values[i] && argument->stride.unit > 0)
             guesses_strides |= argument->steers;
         else if (plan->guessed_values[i] && argument->steers)
-            list_name(&values, phrase_format("%s = %s", argument->field.name,
-                                             argument_text(argument, plan->values[i]).text)
-                                   .text);
+            phrase_add_item(&values, "%s = %s", argument->field.name,
+                            argument_text(argument, plan->values[i]).text);
     }
     if (instance->guessed_name)
         *new_assumption(maker) =
@@ -71,7 +69,7 @@ static void state_parted_buffers(Maker *maker) {
     for (int i = 0; i < instance->arguments.count; i++) {
         const Argument *argument = &instance->arguments.items[i];
         if (argument->use && argument->field.lies_beside && argument->field.same_as == NONE)
-            list_name(&names, argument->field.name);
+            phrase_add_item(&names, "%s", argument->field.name);
     }
     if (*names.text && !(typed && typed->launch.arguments.to > 0))
         *new_assumption(maker) = phrase_format(

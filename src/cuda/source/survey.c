@@ -410,7 +410,7 @@ const Option *survey_option(const Survey *survey, const char *label, Error *erro
             strcmp(word_format("%d", i + 1).text, label) == 0)
             return &options[i];
         suggestion_offer(&suggestion, options[i].label.text);
-        phrase_append(&labels, "%s%s", i ? ", " : "", options[i].label.text);
+        phrase_add_item(&labels, "%s", options[i].label.text);
     }
     error_input(error, "no kernel is named '%.60s'; the file has %.240s%s", label, labels.text,
                 suggestion_phrase(&suggestion).text);

@@ -142,8 +142,7 @@ static bool refuse_count(const Typist *typist) {
     for (int i = 0; i < instance->arguments.count; i++) {
         const Field *field = &instance->arguments.items[i].field;
         if (i == 0 || field->parameter != instance->arguments.items[i - 1].field.parameter)
-            phrase_append(&names, "%s%.*s", i ? ", " : "", (int)strcspn(field->name, "."),
-                          field->name);
+            phrase_add_item(&names, "%.*s", (int)strcspn(field->name, "."), field->name);
     }
     error_input(
         typist->error, "%s takes %s: %.250s", typist->remark->name.text,

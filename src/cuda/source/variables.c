@@ -82,7 +82,7 @@ bool variable_fill(const VariableGuess *guess, const Field *fields, int count,
         Word value = scalar_is_integer(field->type)
                          ? word_format("%" PRId64, bits)
                          : word_format("%.7g", scalar_real(field->type, bits));
-        phrase_append(list, "%s%s = %s", *list->text ? ", " : "", name.text, value.text);
+        phrase_add_item(list, "%s = %s", name.text, value.text);
     }
     return contents_of_bytes(bytes, contents, error);
 }

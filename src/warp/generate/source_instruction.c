@@ -35,7 +35,7 @@ Word instruction_name(const Plan *plan, int access) {
 static Phrase registers(int first, int count) {
     Phrase list = {0};
     for (int i = 0; i < count; i++)
-        phrase_append(&list, "%s%%%d", i ? ", " : "", first + i);
+        phrase_add_item(&list, "%%%d", first + i);
     return count > 1 ? phrase_format("{%s}", list.text) : list;
 }
 
