@@ -63,7 +63,7 @@ static bool is_refused(const Subject *subject) {
     Error expected = {0}, error = {0};
     const Program *program = subject->report->build.program;
     Run run;
-    bool prepared = program_prepare(program, JOB_TIMED, &run, &error);
+    bool prepared = program_prepare(program, &run, &error);
     GpuEvent event = {.error = error, .has_fault = run.has_fault, .fault = run.fault};
     gpu_explain_fault(program, &event);
     error = event.error;

@@ -1,7 +1,5 @@
 #include "fixture.h"
 
-#include "coalex/warp/program.h"
-
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -91,23 +89,28 @@ void compile_ahead(const Subjects *subjects, KernelKind kind) {
     }
 }
 
-bool program_prepare(const Program *program, JobKernel kernel, Run *run, Error *error) {
-    static Job job;
+static Job job;
+
+static bool describe(const Program *program, Run *run, Error *error) {
     job_release(&job);
     *run = (Run){.device = &device, .job = &job};
-    if (!program->ops->describe_job(program, &job, error))
-        return false;
-    if (kernel == JOB_TRACED) {
-        Plan plan;
-        plan_make(&plan, program_launch(program));
-        job.traced_code = kernel_source(&plan, KERNEL_TRACED, error);
-    }
-    return job_code(&job, kernel) && run_prepare(run, kernel, error);
+    return program->ops->describe_job(program, &job, error);
+}
+
+bool program_prepare(const Program *program, Run *run, Error *error) {
+    return describe(program, run, error) && run_prepare(run, JOB_TIMED, error);
 }
 
 bool subject_prepare(const Subject *subject, JobKernel kernel, Run *run) {
+    const Build *build = &subject->report->build;
     Error error;
-    return program_prepare(subject->report->build.program, kernel, run, &error) ||
+    bool described = describe(build->program, run, &error);
+    if (described && kernel == JOB_TRACED) {
+        Plan plan;
+        plan_make(&plan, build->launch);
+        job.traced_code = kernel_source(&plan, KERNEL_TRACED, &error);
+    }
+    return (described && job_code(&job, kernel) && run_prepare(run, kernel, &error)) ||
            subject_fails(subject, "%s", error.message);
 }
 

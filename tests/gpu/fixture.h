@@ -24,7 +24,7 @@ void command_vary_fully(Command *command, KnobId knob);
 
 void compile_ahead(const Subjects *subjects, KernelKind kind);
 /* The run lasts until the next one is prepared. */
-bool program_prepare(const Program *program, JobKernel kernel, Run *run, Error *error);
+bool program_prepare(const Program *program, Run *run, Error *error);
 /* These return false once they have said why. */
 bool subject_prepare(const Subject *subject, JobKernel kernel, Run *run);
 bool subject_launch(const Subject *subject, Run *run);

@@ -7,6 +7,3 @@
 
 /* Returns a program for program_free, or NULL. It borrows the launch. */
 Program *launch_program_new(const Launch *launch, Error *error);
-
-/* The way back, for those who may know the syntax. NULL for another kind of program. */
-const Launch *program_launch(const Program *program);

@@ -58,7 +58,3 @@ Program *launch_program_new(const Launch *launch, Error *error) {
     pattern_list_sites(made);
     return &made->program;
 }
-
-const Launch *program_launch(const Program *program) {
-    return program->ops == &pattern_ops ? as_pattern(program)->launch : NULL;
-}
