@@ -21,8 +21,9 @@ static Phrase waste_words(const Program *program, const Site *site, const Tally 
     bool is_shared = site->space == SPACE_SHARED;
     double cost = (tally->sectors + tally->wavefronts) / tally->requests;
     double ideal = (tally->ideal_sectors + tally->ideal_wavefronts) / tally->requests;
-    return phrase_format("%s: this %s of %s takes %s%.3g %s a request, where %.3g would do: %s",
-                         is_shared ? "bank conflicts" : "uncoalesced", memory_op_names[site->op],
+    return phrase_format("%s: %s %s of %s takes %s%.3g %s a request, where %.3g would do: %s",
+                         is_shared ? "bank conflicts" : "uncoalesced",
+                         site->is_group ? "the average" : "this", memory_op_names[site->op],
                          site_buffer_name(program, site).text,
                          tally->margin > NOTABLE_MARGIN ? "about " : "", cost,
                          is_shared ? "wavefronts" : "sectors", ideal, site->text.text);

@@ -334,7 +334,9 @@ static Phrase iteration_names(Cursor *cursor, const Position *position) {
     int64_t count = 0;
     if (!request_at(cursor, position, &request, &count, &(Error){0}) || count <= 1)
         return (Phrase){0};
-    return phrase_format("iteration %" PRId64, position->iterations[0]);
+    bool is_group = cursor->program->sites[position->access].is_group;
+    return phrase_format("%s %" PRId64, is_group ? "request" : "iteration",
+                         position->iterations[0]);
 }
 
 const Positions positions_by_replay = {move_position, clamp_iterations, find_first, request_at,

@@ -151,12 +151,33 @@ static void moves_wrap_round_the_whole_of_a_long_block(void **state) {
     close_kernel(&opened);
 }
 
+static void several_loads_of_a_statement_are_not_taken_for_iterations(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"out[i] = a[i] + a[i*32];", "request 0"},
+        {"float s = 0;\nfor (int k = 0; k < n; k++)\ns += a[i*n + k] *\na[k*n + i];\nout[i] = s;",
+         "request 0"},
+        {"float s = 0;\nfor (int k = 0; k < 4; k++)\ns += a[k*n + i];\nout[i] = s;", "iteration 0"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Phrase text = phrase_format(
+            "__global__ void k(float *out, const float *a, int n) {\nint i = threadIdx.x;\n%s\n}\n",
+            cases[i][0]);
+        Opened opened = launched(text.text, "k<<<1, 32>>>(out, a, 64)");
+        Cursor *cursor = cursor_new(opened.build.program);
+        assert_string_equal(position_iteration_names(cursor, &(Position){0}).text, cases[i][1]);
+        cursor_free(cursor);
+        close_kernel(&opened);
+    }
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_margin_holds_where_a_guard_cuts_across_the_grid),
         cmocka_unit_test(a_counter_does_not_depend_on_the_sum_beside_it),
         cmocka_unit_test(a_divisions_branches_are_not_the_users),
+        cmocka_unit_test(several_loads_of_a_statement_are_not_taken_for_iterations),
         cmocka_unit_test(each_of_two_tiles_keeps_its_name),
         cmocka_unit_test(any_request_of_a_long_block_can_be_shown),
         cmocka_unit_test(moves_wrap_round_the_whole_of_a_long_block),

@@ -41,6 +41,7 @@ typedef struct {
     int line;       /* in the program's source */
     Phrase text;    /* the access, as one line of code */
     Word subscript; /* "[gy*N + gx]", to tell it from others of its buffer; may be empty */
+    bool is_group;  /* it may stand for several accesses of one statement, as in a[i] + a[j] */
     int depth;      /* of Position.iterations that it uses; 1 in a program that cannot seek */
     int loops[MAX_LOOP_DEPTH]; /* their names for SeekOps, outermost first */
 

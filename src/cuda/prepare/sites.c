@@ -2,6 +2,7 @@
  * statement's place, so a statement's accesses differ by their buffer, direction and width. */
 #include "compiled.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     KernelSite site;
     PtxLocation key;
     int column, number;
+    int instructions;
 } Found;
 
 typedef struct {
@@ -79,6 +81,7 @@ static int site_for(Search *search, const OpFacts *step, Space space) {
         return NONE;
     if (site == search->count)
         search->found[search->count++] = wanted;
+    search->found[site].instructions++;
     Site *found = &search->found[site].site.site;
     int gate = analysis->values[op->guard].traits | analysis->blocks[step->block].traits;
     found->scattered |= (analysis->values[op->in[0]].traits & TRAIT_DATA) != 0;
@@ -112,12 +115,14 @@ static int by_line(const void *a, const void *b) {
     return x->number - y->number;
 }
 
-/* The line from the column on, with single spaces. Of several statements on a line, the compiler
- * names only the first. */
-static void quote(Phrase *text, const char *line, int column) {
+static const char *statement_on(const char *line, int column) {
+    return column > 0 && (size_t)column <= strcspn(line, "\n") ? line + column - 1 : line;
+}
+
+/* The rest of its line, with single spaces. Of several statements on a line, the compiler names
+ * only the first. */
+static void quote(Phrase *text, const char *line) {
     size_t length = strcspn(line, "\n"), at = 0;
-    if (column > 0 && (size_t)column <= length)
-        at = (size_t)column - 1;
     char plain[LONGEST_TEXT + 1];
     size_t count = 0;
     for (; at < length && count < LONGEST_TEXT; at++) {
@@ -135,10 +140,28 @@ static void quote(Phrase *text, const char *line, int column) {
     text_clean_line(text->text, sizeof text->text, plain);
 }
 
+static bool subscripts_a_name_twice(const char *statement) {
+    const char *end = statement + strcspn(statement, ";");
+    for (const char *at = statement; (at = memchr(at, '[', (size_t)(end - at))); at++) {
+        const char *name = at;
+        while (name > statement && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+            name--;
+        if (name < at && memmem(at, (size_t)(end - at), name, (size_t)(at + 1 - name)))
+            return true;
+    }
+    return false;
+}
+
+/* Unless its instructions may all be the unrolled copies of one access. */
+static bool is_group(const Found *found, const char *statement, bool may_loop) {
+    return found->instructions > 1 && (!may_loop || subscripts_a_name_twice(statement));
+}
+
 static bool keep_in_order(Kernel *kernel, Search *search) {
     qsort(search->found, (size_t)search->count, sizeof *search->found, by_line);
     int place[MAX_SITES] = {0}, line = 1;
     const char *text = kernel->source;
+    bool may_loop = strstr(text, "for") || strstr(text, "while");
     for (int i = 0; i < search->count; i++) {
         Found *found = &search->found[i];
         for (; line < found->site.site.line; line++) {
@@ -147,7 +170,9 @@ static bool keep_in_order(Kernel *kernel, Search *search) {
                 break;
             text++;
         }
-        quote(&found->site.site.text, found->site.site.line > 0 ? text : "", found->column);
+        const char *statement = found->site.site.line > 0 ? statement_on(text, found->column) : "";
+        quote(&found->site.site.text, statement);
+        found->site.site.is_group = is_group(found, statement, may_loop);
         place[found->number] = i;
         if (!LIST_ADD(kernel->sites, found->site))
             return false;

@@ -82,11 +82,10 @@ Phrase site_words(const Evidence *evidence, int index) {
     const Site *site = &evidence->program->sites[index];
     if (evidence->report->build.generated)
         return phrase_format("%s", memory_op_names[site->op]);
-    if (site->space == SPACE_LOCAL)
-        return phrase_format("%s of local memory on line %d", memory_op_names[site->op],
-                             site->line);
-    return phrase_format("%s of %s on line %d", memory_op_names[site->op],
-                         site_buffer_name(evidence->program, site).text, site->line);
+    Word buffer = site->space == SPACE_LOCAL ? word_format("local memory")
+                                             : site_buffer_name(evidence->program, site);
+    return phrase_format("%s%s of %s on line %d", site->is_group ? "average " : "",
+                         memory_op_names[site->op], buffer.text, site->line);
 }
 
 static Phrase unused_reads(const Claim *cause, const char *reason) {
