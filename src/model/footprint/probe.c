@@ -207,7 +207,8 @@ static int longest_axis(const BlockBox *box) {
 
 typedef struct {
     Part passed, failed;
-    int axis; /* along which a site failed first, or NONE */
+    int axis;        /* along which a site failed first, or NONE */
+    bool at_far_end; /* it did, after its neighbour had passed */
 } Hearing;
 
 static void hear_site(Probe *probe, Hearing *hearing, int site, const Mark *base, const Mark *other,
@@ -226,8 +227,10 @@ static void hear_site(Probe *probe, Hearing *hearing, int site, const Mark *base
         return;
     hearing->passed.open[site] = false;
     hearing->failed.open[site] = true;
-    if (hearing->axis == NONE && !probe->program->sites[site].scattered)
-        hearing->axis = witness < AXIS_WITNESSES ? witness / 2 : longest_axis(box);
+    if (hearing->axis != NONE || probe->program->sites[site].scattered)
+        return;
+    hearing->axis = witness < AXIS_WITNESSES ? witness / 2 : longest_axis(box);
+    hearing->at_far_end = witness < AXIS_WITNESSES && witness % 2 == 1;
 }
 
 static bool has_open_site(const Probe *probe, const Part *part) {
@@ -260,12 +263,18 @@ static void give_up(Probe *probe, const Part *part) {
         probe->unexplained[site] |= part->open[site];
 }
 
-/* The grid's edges come off first. After that, halves close in on where the blocks change, unless
- * it is the user's data that changes them. */
-static void cut_up(Probe *probe, Part part, int axis) {
+/* The grid's edges come off first: the far one alone if the first blocks are alike, as under a
+ * bounds check. After that, halves close in on where the blocks change, unless it is the user's
+ * data that changes them. */
+static void cut_up(Probe *probe, const Hearing *hearing) {
     const Program *program = probe->program;
-    bool has_edges =
-        axis != NONE && part.box.end[axis] - part.box.first[axis] == program->grid[axis];
+    Part part = hearing->failed;
+    int axis = hearing->axis;
+    bool starts_at_edge = axis != NONE && part.box.first[axis] == 0;
+    bool cuts_last = starts_at_edge && part.box.end[axis] == program->grid[axis];
+    bool cuts_first = starts_at_edge && part.box.end[axis] >= program->grid[axis] - 1 &&
+                      !(cuts_last && hearing->at_far_end);
+    bool has_edges = cuts_first || cuts_last;
     bool gates_differ = program->follows_given_data && !has_edges;
     for (int site = 0; site < probe->sites; site++) {
         if (part.open[site] &&
@@ -279,8 +288,8 @@ static void cut_up(Probe *probe, Part part, int axis) {
         return;
     }
     int64_t first = part.box.first[axis], end = part.box.end[axis], middle = (first + end) / 2;
-    const int64_t cuts[] = {first, has_edges ? first + 1 : middle, has_edges ? end - 1 : middle,
-                            end};
+    const int64_t cuts[] = {first, has_edges ? first + cuts_first : middle,
+                            has_edges ? end - cuts_last : middle, end};
     for (int i = 0; i < 3; i++) {
         part.box.first[axis] = cuts[i];
         part.box.end[axis] = cuts[i + 1];
@@ -312,7 +321,7 @@ static void examine_part(Probe *probe) {
     for (int axis = 0; axis < 3; axis++)
         probe->adding.box.end[axis] = part->box.first[axis] + has_open_site(probe, &hearing.passed);
     if (failed)
-        cut_up(probe, hearing.failed, hearing.axis);
+        cut_up(probe, &hearing);
 }
 
 static bool is_adding(const Probe *probe) {
