@@ -11,7 +11,8 @@
 
 enum {
     KEPT_BLOCKS = 4,
-    SLICE_FUEL = 1 << 16, /* about 2 ms */
+    SLICE_FUEL = 1 << 16,     /* about 2 ms */
+    SLICE_REQUESTS = 1 << 12, /* each takes fresh memory, which costs more than its fuel */
     MOST_FUEL = 1 << 26,
     MOST_REQUESTS = 1 << 16, /* of a block: 18 MB */
     SEARCHED_BLOCKS = 64,
@@ -106,7 +107,8 @@ static bool record_slice(Cursor *cursor, BlockLog *log, Error *error) {
     const Program *program = cursor->program;
     int64_t left = SLICE_FUEL;
     RunState state = RUN_STEP;
-    for (; !is_full(log); log->requests++) {
+    for (int end = MIN(log->requests + SLICE_REQUESTS, MOST_REQUESTS); log->requests < end;
+         log->requests++) {
         Step step;
         state = cursor_next(cursor, &left, &step, error);
         if (state != RUN_STEP)
