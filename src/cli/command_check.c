@@ -21,10 +21,10 @@ static Phrase waste_words(const Program *program, const Site *site, const Tally 
     bool is_shared = site->space == SPACE_SHARED;
     double cost = (tally->sectors + tally->wavefronts) / tally->requests;
     double ideal = (tally->ideal_sectors + tally->ideal_wavefronts) / tally->requests;
-    return phrase_format("%s: %s %s of %s takes %s%.3g %s a request, where %.3g would do: %s",
-                         is_shared ? "bank conflicts" : "uncoalesced",
-                         site->is_group ? "the average" : "this", memory_op_names[site->op],
-                         site_buffer_name(program, site).text,
+    Phrase subject = phrase_format(site->is_group ? "these %ss of %s take" : "this %s of %s takes",
+                                   memory_op_names[site->op], site_buffer_name(program, site).text);
+    return phrase_format("%s: %s %s%.3g %s a request, where %.3g would do: %s",
+                         is_shared ? "bank conflicts" : "uncoalesced", subject.text,
                          tally->margin > NOTABLE_MARGIN ? "about " : "", cost,
                          is_shared ? "wavefronts" : "sectors", ideal, site->text.text);
 }

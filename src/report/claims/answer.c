@@ -104,7 +104,6 @@ Phrase report_answer(const Report *report) {
     if (answer.site == NONE)
         return no_waste_words(&evidence);
     const Tally *tally = &evidence.counts->accesses[answer.site];
-    Phrase site = site_words(&evidence, answer.site);
     Phrase cost = phrase_format("%s %s a request, where %s would do",
                                 short_number(tally_cost(tally) / tally->requests).text,
                                 tally->wavefronts > 0 ? "wavefronts" : "sectors",
@@ -113,12 +112,14 @@ Phrase report_answer(const Report *report) {
         cost = phrase_format("%s sectors a request, as lanes that add to one word go in turn",
                              short_number(tally_cost(tally) / tally->requests).text);
     if (answer.consequence == WASTE_SETS_TIME)
-        return phrase_format("The %s is the problem: %s.", site.text, cost.text);
+        return phrase_format("The %s the problem: %s.",
+                             site_clause(&evidence, answer.site, "is", "are").text, cost.text);
     static const char *const endings[] = {[WASTE_UNJUDGED] = "",
                                           [WASTE_COSTS_LITTLE] = ", but that costs DRAM nothing",
                                           [WASTE_IS_SLIGHT] =
                                               ", but that is little of the launch's traffic"};
-    return phrase_format("The %s takes %s%s.", site.text, cost.text, endings[answer.consequence]);
+    return phrase_format("The %s %s%s.", site_clause(&evidence, answer.site, "takes", "take").text,
+                         cost.text, endings[answer.consequence]);
 }
 
 Phrase report_verdict_in_context(const Report *report) {

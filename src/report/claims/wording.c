@@ -78,14 +78,15 @@ Word share_words(const Evidence *evidence) {
     return (Word){0};
 }
 
-Phrase site_words(const Evidence *evidence, int index) {
+Phrase site_clause(const Evidence *evidence, int index, const char *singular, const char *plural) {
     const Site *site = &evidence->program->sites[index];
     if (evidence->report->build.generated)
-        return phrase_format("%s", memory_op_names[site->op]);
+        return phrase_format("%s %s", memory_op_names[site->op], singular);
     Word buffer = site->space == SPACE_LOCAL ? word_format("local memory")
                                              : site_buffer_name(evidence->program, site);
-    return phrase_format("%s%s of %s on line %d", site->is_group ? "average " : "",
-                         memory_op_names[site->op], buffer.text, site->line);
+    return phrase_format("%s%s of %s on line %d %s", memory_op_names[site->op],
+                         site->is_group ? "s" : "", buffer.text, site->line,
+                         site->is_group ? plural : singular);
 }
 
 static Phrase unused_reads(const Claim *cause, const char *reason) {
@@ -187,8 +188,8 @@ static Phrase cause_words(const Claim *cause, const Evidence *evidence) {
     case CLAIM_CONFLICTS:
         if (cause->subject == NONE)
             return phrase_format("'s bank conflicts");
-        return phrase_format("'s bank conflicts: the %s takes %s wavefronts where %s would do",
-                             site_words(evidence, cause->subject).text,
+        return phrase_format("'s bank conflicts: the %s %s wavefronts where %s would do",
+                             site_clause(evidence, cause->subject, "takes", "take").text,
                              short_number(cause->figure).text, short_number(cause->other).text);
     case CLAIM_NO_CONFLICTS:
         return phrase_format(", with no bank conflicts");
@@ -317,8 +318,8 @@ static Phrase aside_words(const Claim *aside, const Evidence *evidence) {
         return phrase_format("That hides the cost of %s the ideal sectors.",
                              times(aside->figure).text);
     case CLAIM_CONFLICTS_HIDDEN:
-        return phrase_format("Banks conflict too: the %s takes %s wavefronts where %s would do.",
-                             site_words(evidence, aside->subject).text,
+        return phrase_format("Banks conflict too: the %s %s wavefronts where %s would do.",
+                             site_clause(evidence, aside->subject, "takes", "take").text,
                              short_number(aside->figure).text, short_number(aside->other).text);
     case CLAIM_MORE_IN_FLIGHT:
         return phrase_format("More bytes in flight would still help.");

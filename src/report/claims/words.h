@@ -5,5 +5,5 @@
 
 /* "32", "4.5", "1.25" */
 Word short_number(double value);
-/* "load of tile on line 14" */
-Phrase site_words(const Evidence *evidence, int index);
+/* "load of tile on line 14 takes": the verb is `singular` or `plural`, to suit the site. */
+Phrase site_clause(const Evidence *evidence, int index, const char *singular, const char *plural);
