@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NEWEST_CUDA = 13000, OLDEST_ARCH_OF_NEWEST = 75 };
-
 static void write_found(const char *part, const char *what) {
     Phrase clean;
     text_clean_line(clean.text, sizeof clean.text, what);
@@ -43,10 +41,8 @@ static const char *driver_cure(void) {
 }
 
 /* The command that installs NVIDIA's wheels of these names where coalex looks for them. */
-static Phrase wheel_cure(const Hardware *gpu, const char *const *names) {
-    bool is_newest =
-        gpu->driver_version == 0 || (gpu->driver_version >= NEWEST_CUDA &&
-                                     (gpu->arch == 0 || gpu->arch >= OLDEST_ARCH_OF_NEWEST));
+static Phrase wheel_cure(int major, const char *const *names) {
+    bool is_newest = major >= NEWEST_CUDA / 1000;
     bool in_environment = getenv("VIRTUAL_ENV") || getenv("CONDA_PREFIX");
     Phrase cure = phrase_format("python3 -m pip install%s",
                                 in_environment ? "" : " --upgrade --target ~/" WHEEL_FOLDER);
@@ -84,25 +80,38 @@ static bool check_gpu(Gpu *gpu, Hardware *hardware) {
     return event.kind == GPU_READY;
 }
 
+static void write_missing_nvrtc(const Error *error, int driver_version, const char *wheels) {
+    const char *chosen = getenv("COALEX_NVRTC"), *cure = wheels;
+    if (error->lack == LACKS_CUDA_BUILD)
+        cure = "./bootstrap, in coalex's source";
+    else if (chosen && *chosen)
+        cure = "unset COALEX_NVRTC";
+    bool serves_other_gpus = nvrtc_open(driver_version, 0, &(Error){0});
+    write_missing(
+        "NVRTC", error->message,
+        serves_other_gpus ? "nothing is measured" : "nothing is measured, and no .cu opens", cure);
+}
+
 static void check_compilers(const Hardware *gpu) {
     /* pip's --target replaces the whole folder, so each cure names every wheel. */
     static const char *const wheels[] = {"cuda-nvrtc", "cuda-runtime", "cuda-cccl",
                                          "cuda-crt",   "cuda-cupti",   NULL};
-    Phrase cure = wheel_cure(gpu, wheels);
+    int driver_version = gpu->driver_version ? gpu->driver_version : NEWEST_CUDA;
+    int arch = gpu->arch >= OLDEST_MEASURED_ARCH ? gpu->arch : 0;
+    Phrase cure = wheel_cure(nvrtc_newest_major(driver_version, arch), wheels);
     Error error;
-    if (!nvrtc_open(gpu->driver_version ? gpu->driver_version : NEWEST_CUDA, gpu->arch, &error)) {
-        bool can_load = error.lack != LACKS_CUDA_BUILD;
-        write_missing("NVRTC", error.message, "nothing is measured, and no .cu opens",
-                      can_load ? cure.text : "./bootstrap, in coalex's source");
-    } else {
-        write_found("NVRTC", library_loaded_path("libnvrtc.so").text);
-        if (*nvrtc_header_folder().text)
-            write_found("Headers", nvrtc_header_folder().text);
-        else
-            write_missing("Headers", NULL,
-                          "kernels that use half types, cooperative groups or CUB do not open",
-                          cure.text);
+    if (!nvrtc_open(driver_version, arch, &error)) {
+        write_missing_nvrtc(&error, driver_version, cure.text);
+        return;
     }
+    write_found("NVRTC", library_loaded_path("libnvrtc.so").text);
+    HeaderFolders headers = nvrtc_header_folders();
+    if (headers.count > 0)
+        write_found("Headers", headers.paths[0].text);
+    else
+        write_missing("Headers", NULL,
+                      "kernels that use half types, cooperative groups or CUB do not open",
+                      cure.text);
 }
 
 static bool check_counters(Options *options, Gpu *gpu, Error *error) {

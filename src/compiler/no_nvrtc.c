@@ -24,6 +24,6 @@ char *nvrtc_compile_source(const NvrtcSource *source, bool *compiled, NvrtcCubin
     return NULL;
 }
 
-Phrase nvrtc_header_folder(void) {
-    return (Phrase){0};
+HeaderFolders nvrtc_header_folders(void) {
+    return (HeaderFolders){0};
 }

@@ -64,9 +64,9 @@ bool nvrtc_open(int driver_version, int arch, Error *error) {
         return (library_open(&library, chosen) && adopt(&library, arch)) ||
                error_lack(error, LACKS_NVRTC,
                           "no NVRTC: COALEX_NVRTC names %s, which is missing or does not "
-                          "support this GPU. Unset it, or install the CUDA Toolkit",
+                          "support this GPU; unset it",
                           chosen);
-    int newest = arch > 0 && arch < 75 && driver_version >= 13000 ? 12 : driver_version / 1000;
+    int newest = nvrtc_newest_major(driver_version, arch);
     for (int major = newest; major >= OLDEST_MAJOR; major--)
         if (library_find(&library, file_of(major).text, TOOLKIT_LIBRARY_DIR) &&
             adopt(&library, arch))
@@ -174,11 +174,12 @@ char *nvrtc_compile(const char *source, int arch, NvrtcOutput output, Error *err
     return image;
 }
 
-/* Beside the library's folder in NVIDIA's and conda's layouts, and two up in Debian's. */
-Phrase nvrtc_header_folder(void) {
-    static const char *const places[] = {"../include", "../../include",
-                                         "../targets/x86_64-linux/include",
-                                         "../targets/sbsa-linux/include"};
+/* Beside the library's folder in NVIDIA's and conda's layouts, two up in Debian's, and in a wheel
+ * of their own up to CUDA 12. */
+static Phrase runtime_headers(void) {
+    static const char *const places[] = {
+        "../include", "../../include", "../../cuda_runtime/include",
+        "../targets/x86_64-linux/include", "../targets/sbsa-linux/include"};
     Dl_info library;
     void *function = NULL;
     memcpy((void *)&function, (void *)&nvrtc.nvrtcVersion, sizeof function);
@@ -192,20 +193,32 @@ Phrase nvrtc_header_folder(void) {
     return (Phrase){0};
 }
 
+HeaderFolders nvrtc_header_folders(void) {
+    static const char *const places[MOST_HEADER_FOLDERS] = {"", "/cccl", "/../../cuda_cccl/include",
+                                                            "/../../cuda_nvcc/include",
+                                                            "/../../curand/include"};
+    Phrase runtime = runtime_headers();
+    HeaderFolders folders = {0};
+    for (int i = 0; *runtime.text && i < COUNT_OF(places); i++) {
+        Phrase path = phrase_format("%s%s", runtime.text, places[i]);
+        if (access(path.text, R_OK) == 0)
+            folders.paths[folders.count++] = path;
+    }
+    return folders;
+}
+
 static nvrtcResult compile_with_headers(nvrtcProgram program, const NvrtcSource *source,
                                         bool assembles) {
     Word target =
         word_format("-arch=%s_%d", assembles ? "sm" : "compute", nearest_arch(source->arch));
-    Phrase folder = nvrtc_header_folder();
-    Phrase headers = phrase_format("-I%s", folder.text);
-    Phrase libraries = phrase_format("-I%s/cccl", folder.text);
+    HeaderFolders folders = nvrtc_header_folders();
     const char *options[MOST_OPTIONS] = {target.text, "-std=c++17", "-w", "-default-device"};
     int count = 0;
     while (options[count])
         count++;
-    if (*folder.text) {
-        options[count++] = headers.text;
-        options[count++] = libraries.text;
+    for (Phrase *path = folders.paths; path < folders.paths + folders.count; path++) {
+        *path = phrase_format("-I%s", path->text);
+        options[count++] = path->text;
     }
     if (assembles)
         options[count++] = "--ptxas-options=-v";

@@ -54,8 +54,8 @@ static void a_gpu_newer_than_nvrtc_gets_ptx(void **state) {
     assert_contains(run(*state, WORDS("run"), NULL, 0), "Measured");
 }
 
-static void a_gpu_older_than_nvrtc_is_told_what_to_install(void **state) {
-    expect_failure(*state, "DOUBLE_ARCH=20", WORDS("no NVRTC for this GPU", "Install CUDA"));
+static void a_gpu_that_is_too_old_is_told_so(void **state) {
+    expect_failure(*state, "DOUBLE_ARCH=35", WORDS("needs compute capability 5.0", "has 3.5"));
 }
 
 static void compute_modes_are_named(void **state) {
@@ -83,7 +83,7 @@ static void the_doctor_says_what_is_found_and_what_is_missing(void **state) {
     text = run(*state, WORDS("doctor"), NULL, 0);
     assert_contains(text, "NVRTC      MISSING");
     assert_contains(text, "Cost: nothing is measured, and no .cu opens");
-    assert_contains(text, "pip install");
+    assert_contains(text, "To get it: unset COALEX_NVRTC");
 }
 
 /* A name that the library path lacks stands for an NVRTC that only pip has put there. */
@@ -116,7 +116,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(nvrtc_takes_the_builtins_beside_it),
         SESSION_TEST(a_gpu_newer_than_nvrtc_gets_ptx),
-        SESSION_TEST(a_gpu_older_than_nvrtc_is_told_what_to_install),
+        SESSION_TEST(a_gpu_that_is_too_old_is_told_so),
         SESSION_TEST(compute_modes_are_named),
         SESSION_TEST(a_driver_that_cannot_start_gets_advice),
         SESSION_TEST(forcing_ptx_for_other_programs_does_no_harm),

@@ -61,7 +61,7 @@ static void a_vain_attempt_leaves_the_screen_alone(void **state) {
 static void no_nvrtc(void **state) {
     use_double(*state);
     change_environment(*state, "COALEX_NVRTC=/nonexistent");
-    expect_grid_and_reason(*state, "COALEX_NVRTC names /nonexistent", "install the CUDA Toolkit");
+    expect_grid_and_reason(*state, "COALEX_NVRTC names /nonexistent", "unset it");
 }
 
 static void no_toolkit_in_the_build(void **state) {

@@ -17,8 +17,18 @@ typedef struct {
 bool nvrtc_assemble(const char *source, const char *entry, int arch, bool arch_specific,
                     NvrtcCubin *cubin, Error *error);
 
-/* Opens the newest NVRTC that a driver of this CUDA version can load code from, and that knows
- * `arch` (compute capability times ten; 0 for any). Not while another thread compiles. */
+enum { NEWEST_CUDA = 13000 /* as a driver gives its version */ };
+
+/* The newest major version that a driver of this CUDA version can load code from, and that knows
+ * `arch` (compute capability times ten; 0 for any). */
+static inline int nvrtc_newest_major(int driver_version, int arch) {
+    enum { LAST_FOR_OLD_GPUS = 12, OLDEST_ARCH_AFTER = 75 };
+    bool is_old_gpu = arch > 0 && arch < OLDEST_ARCH_AFTER;
+    int major = driver_version / 1000;
+    return is_old_gpu && major > LAST_FOR_OLD_GPUS ? LAST_FOR_OLD_GPUS : major;
+}
+
+/* Opens that version, or else an older one. Not while another thread compiles. */
 bool nvrtc_open(int driver_version, int arch, Error *error);
 /* The architectures that the open NVRTC knows, oldest first. 0 past the last. */
 int nvrtc_arch(int index);
@@ -40,5 +50,13 @@ typedef struct {
  * instance's entry. `cubin` may be NULL; otherwise it is filled in as far as the PTX assembles. */
 char *nvrtc_compile_source(const NvrtcSource *source, bool *compiled, NvrtcCubin *cubin,
                            Error *error);
-/* Where the open NVRTC's toolkit keeps its headers. Empty if they are not there. */
-Phrase nvrtc_header_folder(void);
+
+enum { MOST_HEADER_FOLDERS = 5 };
+
+typedef struct {
+    Phrase paths[MOST_HEADER_FOLDERS]; /* the runtime's first */
+    int count;
+} HeaderFolders;
+
+/* Where the open NVRTC's toolkit keeps its headers. None if they are not there. */
+HeaderFolders nvrtc_header_folders(void);

@@ -2,6 +2,8 @@
 
 #include "coalex/base/text.h"
 
+enum { OLDEST_MEASURED_ARCH = 50 };
+
 /* What sizing needs to know about a GPU. */
 typedef struct {
     char name[96]; /* empty for the nominal GPU */

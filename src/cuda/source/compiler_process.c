@@ -91,13 +91,16 @@ static void limit_memory(void) {
 static void confine_to_toolkit(void) {
     struct landlock_ruleset_attr handled = {.handled_access_fs = LANDLOCK_ACCESS_FS_READ_FILE};
     int rules = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-    struct landlock_path_beneath_attr headers = {
-        .allowed_access = LANDLOCK_ACCESS_FS_READ_FILE,
-        .parent_fd = open(nvrtc_header_folder().text, O_PATH | O_CLOEXEC)};
-    syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &headers, 0);
+    HeaderFolders folders = nvrtc_header_folders();
+    for (int i = 0; i < folders.count; i++) {
+        struct landlock_path_beneath_attr headers = {
+            .allowed_access = LANDLOCK_ACCESS_FS_READ_FILE,
+            .parent_fd = open(folders.paths[i].text, O_PATH | O_CLOEXEC)};
+        syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &headers, 0);
+        close(headers.parent_fd);
+    }
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     syscall(SYS_landlock_restrict_self, rules, 0);
-    close(headers.parent_fd);
     close(rules);
 }
 
@@ -190,7 +193,7 @@ static struct {
     pthread_mutex_t lock;
     pid_t id; /* 0 without a child */
     int socket;
-    int driver_major; /* that its NVRTC was chosen for */
+    int nvrtc_major; /* that it was to open */
 } child = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The compilers allocate much and briefly, and page faults would take a tenth of their time. */
@@ -259,20 +262,21 @@ __attribute__((destructor)) static void end_idle_child(void) {
     pthread_mutex_unlock(&child.lock);
 }
 
-static bool have_child(int driver_version, Error *error) {
+static bool have_child(const CompileTarget *target, Error *error) {
+    int nvrtc_major = nvrtc_newest_major(target->driver_version, target->arch);
     if (child.id) {
         bool has_died = poll(&(struct pollfd){child.socket, POLLIN, 0}, 1, 0) > 0;
-        if (!has_died && child.driver_major == driver_version / 1000)
+        if (!has_died && child.nvrtc_major == nvrtc_major)
             return true;
         end_child();
     }
     int ends[2] = {NONE, NONE};
     int failure = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
-                      ? spawn_child(ends[1], driver_version)
+                      ? spawn_child(ends[1], target->driver_version)
                       : errno;
     close(ends[1]);
     child.socket = ends[0];
-    child.driver_major = driver_version / 1000;
+    child.nvrtc_major = nvrtc_major;
     if (failure == 0)
         return true;
     close(ends[0]);
@@ -324,7 +328,7 @@ static Texts ask(const CompileTarget *target, Order *order, const char *text, bo
     order->length = strlen(text);
     pthread_mutex_lock(&child.lock);
     Texts texts = {0};
-    if (have_child(target->driver_version, error))
+    if (have_child(target, error))
         texts = exchange(target, order, text, compiled, error);
     pthread_mutex_unlock(&child.lock);
     return texts;

@@ -2,6 +2,7 @@
 
 #include "coalex/base/system.h"
 #include "coalex/base/text.h"
+#include "gpu/driver/driver.h"
 
 #include <stdlib.h>
 
@@ -19,6 +20,13 @@ static bool find_cupti(Library *library, Error *error) {
                error_work(error,
                           "COALEX_CUPTI names %s, which is missing or older than 12.6; unset it",
                           chosen);
+    int driver_version = 0;
+    if (driver.cuDriverGetVersion(&driver_version) == CUDA_SUCCESS &&
+        driver_version / 1000 < CUPTI_MAJOR)
+        return error_work(error,
+                          "this build's CUPTI needs a driver for CUDA %d; update the driver, or "
+                          "build coalex here with ./bootstrap",
+                          CUPTI_MAJOR);
     Word file = word_format("libcupti.so.%d", CUPTI_MAJOR);
     return library_find(library, file.text, CUPTI_LIBRARY_DIR) ||
            error_work(error,

@@ -184,6 +184,9 @@ bool device_open(Device *device, int ordinal, Compiler *compiler, Error *error) 
     if (!found)
         return false;
     describe(device);
+    if (device->hardware.arch < OLDEST_MEASURED_ARCH)
+        return error_work(error, "measuring needs compute capability %.1f, and this GPU has %.1f",
+                          OLDEST_MEASURED_ARCH / 10.0, device->hardware.arch / 10.0);
     if (!nvrtc_open(*version, device->hardware.arch, error))
         return false;
     compiler_start(compiler, device->hardware.arch);

@@ -135,6 +135,9 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     if (version && 10 * strtod(strchr(version, ' '), NULL) >
                        (double)switch_value("DOUBLE_NEWEST_PTX", 999) + 0.5)
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    const char *target = is_ptx ? strstr(image, "\n.target sm_") : NULL;
+    if (target && strtol(strchr(target, '_') + 1, NULL, 10) > switch_value("DOUBLE_ARCH", 90))
+        return CUDA_ERROR_INVALID_PTX;
     if (!is_ptx && switch_value("CUDA_FORCE_PTX_JIT", 0))
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     while (is_ptx && endless && strstr(image, endless))
