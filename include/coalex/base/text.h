@@ -33,6 +33,9 @@ int text_width(const char *text);
 char *text_clean(const char *text);
 /* The same on one line, cut to fit. */
 void text_clean_line(char *out, size_t size, const char *text);
+/* A cleaned text, to be saved over a file that holds `bytes`: with its line ends, and with the
+ * lines that have not changed as they were. The caller frees it. */
+char *text_restored(const char *text, const char *bytes, Error *error);
 
 Word word_format(const char *format, ...) PRINTF_LIKE(1);
 Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);

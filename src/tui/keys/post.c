@@ -63,13 +63,6 @@ static char *compose(Explorer *explorer, Writer *write, Format format) {
     return NULL;
 }
 
-static bool is_in_folder(const char *path, const char *folder) {
-    struct stat own, other;
-    char *copy = strdupa(path);
-    return stat(dirname(copy), &own) == 0 && stat(folder, &other) == 0 &&
-           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
-}
-
 static void expand_home(const char *typed, char path[PATH_MAX]) {
     const char *home = getenv("HOME");
     if (home && strncmp(typed, "~/", 2) == 0)
@@ -102,6 +95,24 @@ static bool keep_unseen_version(Explorer *explorer, const char *path, Phrase *sp
     return kept;
 }
 
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat own, other;
+    return stat(path, &own) == 0 && stat(other_path, &other) == 0 && own.st_dev == other.st_dev &&
+           own.st_ino == other.st_ino;
+}
+
+/* Cleaning would otherwise cost the user's own file its comments in another encoding. Frees `text`.
+ */
+static char *with_own_bytes(char *text, const char *path, Error *error) {
+    char *bytes = file_read_text(path, MAX_SOURCE_BYTES, &(Error){0});
+    if (!bytes)
+        return text;
+    char *restored = text_restored(text, bytes, error);
+    free(bytes);
+    free(text);
+    return restored;
+}
+
 static bool save_as_typed(Explorer *explorer, Writer *write, Format format) {
     char path[PATH_MAX];
     expand_home(explorer->question.prompt.text, path);
@@ -109,8 +120,11 @@ static bool save_as_typed(Explorer *explorer, Writer *write, Format format) {
     const Setting *setting = &explorer->results.report->setting;
     const Pattern *pattern = setting->pattern;
     if (text && write == write_source && pattern && pattern->table_count > 0 &&
-        !is_in_folder(path, pattern->directory))
+        !is_same_file(dirname(strdupa(path)), pattern->directory))
         text = text_with_table_paths(text, pattern, &explorer->status.error);
+    if (text && write == write_source && subject_path(setting) &&
+        is_same_file(path, subject_path(setting)))
+        text = with_own_bytes(text, path, &explorer->status.error);
     Phrase spare = {0};
     bool saved = text && keep_unseen_version(explorer, path, &spare) &&
                  save_text(path, text, explorer->question.confirmed, &explorer->question.confirmed,
