@@ -78,6 +78,40 @@ Phrase report_residents(const Report *report) {
     return words;
 }
 
+/* Each of these three is empty where there is nothing to say. */
+static Phrase margin_remark(const Report *report) {
+    const Counts *counts = report->analysis.counts;
+    if (!report->build.program->follows_given_data || !counts || counts->exact)
+        return (Phrase){0};
+    return phrase_format("The margin holds only if the data makes no block far longer than those "
+                         "sampled; --exact counts every block.");
+}
+
+static Phrase l2_remark(const Report *report) {
+    if (!setting_empties_l2(&report->setting))
+        return (Phrase){0};
+    return phrase_format("L2 is emptied before each launch.");
+}
+
+static Phrase other_kernels(const Report *report) {
+    enum { MOST_NAMED = 4 };
+    KernelFile *file = report->setting.kernel;
+    const KernelChoices *choices = &report->setting.choices;
+    if (!file || choices->given[CHOICE_KERNEL] || kernel_file_flags(file)->launches[0])
+        return (Phrase){0};
+    int64_t kernels[MAX_LISTED_VALUES], shown = kernel_control_value(file, choices, CHOICE_KERNEL);
+    int count = kernel_control_ladder(file, choices, CHOICE_KERNEL, kernels), others = 0;
+    Phrase names = {0};
+    for (int i = 0; i < count; i++)
+        if (kernels[i] != shown && others++ < MOST_NAMED)
+            phrase_add_item(&names, "%s",
+                            kernel_control_text(file, CHOICE_KERNEL, kernels[i]).text);
+    if (others > MOST_NAMED)
+        phrase_append(&names, " and %d more", others - MOST_NAMED);
+    return others > 0 ? phrase_format("The file also has %s; --kernel picks one.", names.text)
+                      : names;
+}
+
 bool report_caveat(const Report *report, int index, Phrase *sentence) {
     const Program *program = report->build.program;
     if (index < program->uncounted_count) {
@@ -95,13 +129,11 @@ bool report_caveat(const Report *report, int index, Phrase *sentence) {
         return true;
     }
     index -= program->assumption_count;
-    const Counts *counts = report->analysis.counts;
-    bool may_miss_a_hub = program->follows_given_data && counts && !counts->exact;
-    if (may_miss_a_hub && index == 0) {
-        *sentence = phrase_format("The margin holds only if the data makes no block far longer "
-                                  "than those sampled; --exact counts every block.");
-        return true;
+    const Phrase remarks[] = {margin_remark(report), l2_remark(report), other_kernels(report)};
+    for (int i = 0; i < COUNT_OF(remarks); i++) {
+        *sentence = remarks[i];
+        if (*sentence->text && index-- == 0)
+            return true;
     }
-    *sentence = phrase_format("L2 is emptied before each launch.");
-    return index == may_miss_a_hub && setting_empties_l2(&report->setting);
+    return false;
 }

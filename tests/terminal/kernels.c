@@ -239,6 +239,39 @@ static void an_edit_is_compiled_and_saved_with_its_launch(void **state) {
     assert_file_contains(session, "mine.cu", "// coalex: launch");
 }
 
+static void saving_keeps_the_bytes_of_lines_that_have_not_changed(void **state) {
+    Session *session = *state;
+#define WINDOWS_FILE                                         \
+    "\xEF\xBB\xBF// \xD0\xD0 \xE2\x80\x9Cin\xE2\x80\x9D\r\n" \
+    "// \xC1\xC1 \"in\"\r\n__global__ void k(float *a) { a[2*threadIdx.x] = 1; }\r\n"
+    start_on(session, WINDOWS_FILE);
+    expect(session, "2 lines, 8 sectors");
+    press(session, "F\t" PTY_ENTER, "mine.cu exists");
+    press(session, PTY_ENTER, "Saved mine.cu");
+    quit(session);
+    assert_file_contains(session, "mine.cu", WINDOWS_FILE "// coalex: launch");
+    assert_file_contains(session, "mine.cu", "(a)\r\n");
+}
+
+#define TWO_KERNELS                                                                             \
+    "__global__ void first(float *in, float *out) { out[threadIdx.x*32] = in[threadIdx.x]; }\n" \
+    "__global__ void second(float *in, float *out) { out[threadIdx.x] = in[threadIdx.x*32]; }\n"
+
+static void another_kernel_opens_on_its_own_costliest_access(void **state) {
+    Session *session = *state;
+    start_on(session, TWO_KERNELS);
+    expect(session, "Store out, 2 of 2");
+    select_knob(session, "first");
+    press(session, PTY_UP, "Load in, 1 of 2. Warp 0: 32 lines");
+    quit(session);
+}
+
+static void a_report_names_the_kernels_that_it_leaves_out(void **state) {
+    skip_without_compiler();
+    assert_contains(run(*state, WORDS("model", "-"), TWO_KERNELS, 0), "The file also has second;");
+    assert_lacks(run(*state, WORDS("model", "-", "--kernel", "first"), TWO_KERNELS, 0), "also has");
+}
+
 static void a_fix_is_adopted_and_saved(void **state) {
     Session *session = *state;
     start_on(session, "__global__ void k(float *out, const float *in) {\n"
@@ -322,6 +355,9 @@ int main(void) {
         SESSION_TEST(it_is_asked_for_at_the_start_too),
         SESSION_TEST(keys_do_not_wait_for_the_compiler),
         SESSION_TEST(an_edit_is_compiled_and_saved_with_its_launch),
+        SESSION_TEST(saving_keeps_the_bytes_of_lines_that_have_not_changed),
+        SESSION_TEST(another_kernel_opens_on_its_own_costliest_access),
+        SESSION_TEST(a_report_names_the_kernels_that_it_leaves_out),
         SESSION_TEST(a_fix_is_adopted_and_saved),
         SESSION_TEST(a_faulty_edit_is_kept),
         SESSION_TEST(keys_do_not_wait_when_a_gpu_of_another_kind_comes),

@@ -41,11 +41,16 @@ static Goal goal_in(const Explorer *explorer, const Setting *setting, bool is_ne
     return (Goal){GOAL_POSITION, .position = showing_position(explorer), .avoids_idle = true};
 }
 
+static int64_t chosen_kernel(const Setting *setting) {
+    return setting->kernel ? control_value(setting, KNOB_COUNT + CHOICE_KERNEL) : NONE;
+}
+
 static void show(Explorer *explorer, Report *report) {
     Results *results = &explorer->results;
     const Report *old = results->report;
     bool is_new = !old || !settings_share_subject(&old->setting, &report->setting);
-    Goal goal = goal_in(explorer, &report->setting, is_new);
+    bool is_other_code = is_new || chosen_kernel(&old->setting) != chosen_kernel(&report->setting);
+    Goal goal = goal_in(explorer, &report->setting, is_other_code);
     if (is_new)
         watch_follow(&explorer->watch, &report->setting);
     close_fixes(explorer);
