@@ -116,6 +116,8 @@ bool complete_report(Report *report, Gpu *gpu, Error *error);
 
 /* Works or waits a little, and finishes at most one point. `gpu` may be NULL. */
 void drive_sweep(Sweep *sweep, Gpu *gpu);
+/* For an output that has no place to say so. */
+void warn_of_origin(const Sweep *sweep);
 
 /* From here on, Ctrl-C, SIGTERM and a lost terminal only set what interruption returns. */
 void catch_interruption(void);

@@ -41,6 +41,16 @@ static void warn_of_doubts(const Calibration *calibration, const Profile *profil
     }
 }
 
+static void warn_of_clocks(const Hardware *gpu, const Timing *timings) {
+    const Timing *slowest = NULL;
+    for (const Timing *timing = timings; timing < timings + COST_COUNT; timing++)
+        if (timing->low_clock && (!slowest || timing->clock_mhz < slowest->clock_mhz))
+            slowest = timing;
+    if (slowest)
+        fprintf(stderr, "coalex: %s The profile predicts for such clocks.\n",
+                timing_clock_words(slowest, gpu).text);
+}
+
 static bool calibrate(Gpu *gpu, Profile *profile, Error *error) {
     Hardware hardware;
     Timing timings[COST_COUNT];
@@ -51,8 +61,10 @@ static bool calibrate(Gpu *gpu, Profile *profile, Error *error) {
     for (CostId cost = 0; done && cost < COST_COUNT; cost++)
         measured_us[cost] = timings[cost].time_us;
     done = done && calibration_fit(calibration, measured_us, profile, error);
-    if (done)
+    if (done) {
         warn_of_doubts(calibration, profile, timings);
+        warn_of_clocks(&hardware, timings);
+    }
     calibration_free(calibration);
     return done;
 }

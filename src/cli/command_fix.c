@@ -32,8 +32,10 @@ static bool write_best_diff(const FixTrial *trial, Error *error) {
 }
 
 static bool write_fixes(const Options *options, const FixTrial *trial, Error *error) {
-    if (options->format == FORMAT_JSON)
+    if (options->format == FORMAT_JSON) {
+        warn_of_origin(trial->sweep);
         return fix_trial_write_json(stdout, trial, error);
+    }
     return document_fixes(stdout, trial, options->ascii, error) && write_best_diff(trial, error);
 }
 

@@ -155,11 +155,12 @@ static bool measure(RecordJob *job, Options *options, Error *error) {
         drive_sweep(sweep, job->gpu);
     }
     progress_clear(&progress);
-    int lost = 0;
+    int lost = 0, slowed = 0;
     for (int i = 0; i < sweep->done && kept; i++) {
         const Summary *point = &sweep->points[i];
         bool usable = point->measured && !timing_is_disturbed(&point->timing);
         lost += !usable;
+        slowed += usable && point->timing.low_clock;
         kept = !usable ||
                recording_add(job->recording, &job->settings.items[i], &point->timing, error);
     }
@@ -167,6 +168,9 @@ static bool measure(RecordJob *job, Options *options, Error *error) {
         fprintf(stderr, "coalex: left out %s that failed or that other work disturbed%s%s\n",
                 word_plural(lost, "setting").text, sweep->failures ? "; the last failure: " : "",
                 sweep->last_failure.message);
+    if (slowed > 0)
+        fprintf(stderr, "coalex: recorded %s at low clocks, which a replay will not say\n",
+                word_plural(slowed, "setting").text);
     if (kept && lost > 0 && lost == sweep->done)
         kept = error_work(error, "nothing was recorded");
     sweep_free(sweep);

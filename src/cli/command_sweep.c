@@ -60,6 +60,13 @@ void drive_sweep(Sweep *sweep, Gpu *gpu) {
         sweep_note_event(sweep, gpu, &event);
 }
 
+void warn_of_origin(const Sweep *sweep) {
+    Phrase origin;
+    text_clean_line(origin.text, sizeof origin.text, sweep_origin(sweep).text);
+    if (sweep_origin_is_doubtful(sweep))
+        fprintf(stderr, "coalex: figures are %s\n", origin.text);
+}
+
 static bool run_points(Output *output, Gpu *gpu, Error *error) {
     Sweep *sweep = output->sweep;
     bool written = true;
@@ -88,6 +95,8 @@ static bool run_sweep(Options *options, Sweep *sweep, Gpu *gpu, Error *error) {
         written = document_sweep(stdout, sweep, options->format, error);
     if (!written)
         return false;
+    if (options->format == FORMAT_CSV || options->format == FORMAT_JSON)
+        warn_of_origin(sweep);
     if (options->signal) {
         fflush(stdout);
         fprintf(stderr, "coalex: stopped after %d of %d points\n", sweep->done, sweep->point_count);

@@ -25,7 +25,9 @@ static Word peak(const Report *report) {
     double gbps = report->hardware.peak_gbps;
     if (report_evidence(report).residence == RESIDENCE_SHARED)
         gbps = hardware_shared_peak_gbps(&report->hardware);
-    return gbps > 0 ? word_format("%s GB/s", word_figure(gbps).text) : unknown;
+    if (gbps > 0)
+        return word_format("%s GB/s", word_figure(gbps).text);
+    return *report->hardware.name ? word_format("an unknown rate") : unknown;
 }
 
 /* As in the panel: none for data in a cache, and the traffic's where bytes are shared. */
@@ -34,8 +36,10 @@ static Word share(const Report *report) {
     const PeakShare *of_peak = &evidence.share;
     if (evidence.residence == RESIDENCE_L1 || evidence.residence == RESIDENCE_L2)
         return word_format("no share (from %s)", evidence.residence == RESIDENCE_L2 ? "L2" : "L1");
-    if (report->measurement.state == MEASURE_WAITING || of_peak->kind == SHARE_NONE)
+    if (report->measurement.state == MEASURE_WAITING || !evidence.prediction)
         return unknown;
+    if (of_peak->kind == SHARE_NONE)
+        return word_format("an unknown share");
     const char *mark = evidence.timing ? "" : "a predicted ";
     if (of_peak->kind == SHARE_USEFUL || of_peak->kind == SHARE_SHARED_USEFUL)
         return word_format("%s%s", mark, word_percent(of_peak->value).text);

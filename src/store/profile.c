@@ -65,7 +65,9 @@ Word profile_gpu(const Profile *profile) {
     Word name = hardware_short_name(&profile->hardware);
     if (profile->calibrated)
         return name;
-    return word_format("%.38s (%s)", name.text, profile_caveat(profile));
+    char shortened[sizeof name.text - sizeof " (not measured by coalex)"];
+    text_clean_line(shortened, sizeof shortened, name.text);
+    return word_format("%s (%s)", shortened, profile_caveat(profile));
 }
 
 const char *profile_caveat(const Profile *profile) {

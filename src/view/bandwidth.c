@@ -184,6 +184,8 @@ static void add_what_fits(Phrase *title, const Screen *screen, Word share, int w
 static Canvas draw_measured_heading(Canvas canvas, const Screen *screen, const Evidence *evidence) {
     const Timing *timing = evidence->timing;
     Phrase title = phrase_format("%s %s", timing_origin(timing), timing_words(timing).text);
+    if (timing->low_clock)
+        phrase_append(&title, ", low clocks");
     if (timing->recorded)
         phrase_append(&title, " on %s", hardware_short_name(evidence->gpu).text);
     else if (report_shows_other_generation(screen->report))

@@ -8,7 +8,7 @@ endif()
 
 foreach(name IN ITEMS appearance kinds economy painting random_keys slow_link
                       keys measuring missing prompts files edits large kernels lifetime options check
-                      reports why teaching sharing)
+                      reports why teaching sharing other_cards)
   coalex_test(terminal_${name} ${name}.c LIBRARIES terminal_session)
   set_tests_properties(terminal_${name} PROPERTIES TIMEOUT 300)
 endforeach()

@@ -23,6 +23,9 @@ typedef struct {
     Outputs outputs;   /* with GpuOptions.digests */
 } Timing;
 
+/* A sentence, for a timing with `low_clock`. */
+Phrase timing_clock_words(const Timing *timing, const Hardware *gpu);
+
 double timing_gbps(const Timing *timing);
 /* "Measured" or "Recorded" */
 const char *timing_origin(const Timing *timing);

@@ -55,8 +55,8 @@ typedef enum {
 
     /* Reasons to distrust the figure. */
     CLAIM_WITHOUT_LOCK,
-    CLAIM_DISTURBED,     /* launches held up, and all launches */
-    CLAIM_LOW_CLOCK,     /* megahertz now, and at most; subject: whether it is throttled */
+    CLAIM_DISTURBED, /* launches held up, and all launches */
+    CLAIM_LOW_CLOCK,
     CLAIM_COUNTS_DIFFER, /* counted and modelled; subject: which of the Ties */
     CLAIM_SPILLS,        /* bytes of a thread */
     CLAIM_TIME_DIFFERS,  /* the predicted microseconds */

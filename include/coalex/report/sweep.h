@@ -63,8 +63,10 @@ int64_t sweep_value(const Sweep *sweep, int point, int axis);
 Setting sweep_setting(const Sweep *sweep, int point);
 /* "stride=2 offset=1" */
 Phrase sweep_point_name(const Sweep *sweep, int point);
-/* "measured", "predicted" or, with a profile, "predicted for H200". */
+/* "measured", "measured at low clocks", "predicted" or, with a profile, "predicted for H200". */
 Phrase sweep_origin(const Sweep *sweep);
+/* Whether that holds a warning, which no format should leave out. */
+bool sweep_origin_is_doubtful(const Sweep *sweep);
 /* The command that repeats it. */
 Phrase sweep_command(const Sweep *sweep, const char *file);
 

@@ -28,6 +28,11 @@ bool timing_is_disturbed(const Timing *timing) {
     return timing->without_lock || timing->stalls >= 2 || 4 * timing->stalls > timing->launches;
 }
 
+Phrase timing_clock_words(const Timing *timing, const Hardware *gpu) {
+    return phrase_format("The SMs ran at only %d of their %d MHz%s.", timing->clock_mhz,
+                         gpu->clock_mhz, timing->throttled ? ", held back by heat or power" : "");
+}
+
 static int compare_times(const void *a, const void *b) {
     double left = *(const double *)a, right = *(const double *)b;
     return (left > right) - (left < right);

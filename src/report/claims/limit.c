@@ -15,6 +15,7 @@
 
 /* Shares of DRAM's peak. */
 #define SATURATED 0.85 /* or of shared memory's */
+#define GOOD_COPY 0.88
 #define NEARLY_SATURATED 0.72
 #define BYTES_EXPLAIN 0.62
 #define DRAM_IS_BUSY 0.58
@@ -116,12 +117,20 @@ static bool is_up_to_caches(const Evidence *evidence, const double *busy, Stage 
     return evidence->residence != RESIDENCE_DRAM && all_fetched > NEAR_TIE * busy[stage];
 }
 
+/* Below 1 for a card whose plain copy falls further short of its peak than an H100's. */
+static double stream_efficiency(const Evidence *evidence) {
+    const double *costs = evidence->report->analysis.profile.costs;
+    double copy_ns = (costs[COST_DRAM_READ] + costs[COST_DRAM_WRITE]) * costs[COST_DRAM_TURNAROUND];
+    return fmin(2 * SECTOR_BYTES / copy_ns / evidence->gpu->peak_gbps / GOOD_COPY, 1);
+}
+
 /* DRAM takes longer than its bytes would only where they are scattered. */
 static Stage named_stage(const Evidence *evidence, const double *busy, Stage stage) {
     double share = sure_dram_share(evidence);
     if (!is_of_dram(stage) || !(evidence->gpu->peak_gbps > 0))
         return stage;
-    return share < BYTES_EXPLAIN && busy[stage] > SCATTERED * share ? STAGE_SCATTER : STAGE_DRAM;
+    bool is_slow = busy[stage] * stream_efficiency(evidence) > SCATTERED * share;
+    return share < BYTES_EXPLAIN && is_slow ? STAGE_SCATTER : STAGE_DRAM;
 }
 
 static Claim measured_limit(const Evidence *evidence, const double *busy, Stage stage) {

@@ -85,10 +85,7 @@ static Claim doubt_of(const Evidence *evidence) {
         return (Claim){
             .kind = CLAIM_DISTURBED, .figure = timing->stalls, .other = timing->launches};
     if (timing->low_clock)
-        return (Claim){.kind = CLAIM_LOW_CLOCK,
-                       .figure = timing->clock_mhz,
-                       .other = evidence->gpu->clock_mhz,
-                       .subject = timing->throttled};
+        return (Claim){.kind = CLAIM_LOW_CLOCK};
     Claim counts = doubt_of_counts(evidence);
     if (counts.kind != CLAIM_NONE)
         return counts;

@@ -279,8 +279,7 @@ static Phrase doubt_words(const Claim *doubt, const Evidence *evidence) {
         return phrase_format("Other work shares this GPU: it held up %.0f of %.0f launches.",
                              doubt->figure, doubt->other);
     case CLAIM_LOW_CLOCK:
-        return phrase_format("The SMs ran at only %.0f of their %.0f MHz%s.", doubt->figure,
-                             doubt->other, doubt->subject ? ", held back by heat or power" : "");
+        return timing_clock_words(evidence->timing, evidence->gpu);
     case CLAIM_COUNTS_DIFFER:
         return phrase_format("The counters disagree with the model: %s %s, not %s.",
                              word_count(doubt->figure).text,
@@ -328,6 +327,14 @@ static Phrase aside_words(const Claim *aside, const Evidence *evidence) {
     }
 }
 
+/* Beside a measurement, the prediction is of another GPU, but of the launch made for this one. */
+static Phrase prediction_heading(const Evidence *evidence) {
+    if (!evidence->timing)
+        return phrase_format("Predicted:");
+    return phrase_format("Predicted for this launch on %s:",
+                         report_predicted_gpu(evidence->report).text);
+}
+
 Phrase verdict_words(const Verdict *verdict, const Evidence *evidence) {
     const Phrase sentences[] = {limit_words(verdict, evidence),
                                 bug_words(&verdict->bug, evidence->program),
@@ -335,7 +342,7 @@ Phrase verdict_words(const Verdict *verdict, const Evidence *evidence) {
     Phrase words = {0};
     ClaimKind limit = verdict->limit.kind;
     if (verdict->is_predicted && limit != CLAIM_NO_REQUESTS && limit != CLAIM_LEFT_OUT)
-        words = phrase_format("Predicted:");
+        words = prediction_heading(evidence);
     for (int i = 0; i < COUNT_OF(sentences); i++)
         if (*sentences[i].text)
             phrase_append(&words, "%s%s", *words.text ? " " : "", sentences[i].text);

@@ -38,19 +38,30 @@ static void write_times(FILE *out, const Report *report) {
             stage_names[prediction->limit]);
 }
 
-/* A spreadsheet would run a cell that starts like a formula. */
+/* All share one quoted cell. A spreadsheet would run a cell that starts like a formula. */
+static void write_caveat(FILE *out, Phrase sentence, int *written) {
+    if ((*written)++ == 0)
+        fputs(strchr("=+-@", sentence.text[0]) ? "\"'" : "\"", out);
+    else
+        fputc(' ', out);
+    for (const char *c = sentence.text; *c; c++)
+        fprintf(out, *c == '"' ? "%c\"" : "%c", *c);
+}
+
 static void write_caveats(FILE *out, const Report *report) {
+    const Timing *timing = &report->measurement.timing;
     Phrase sentence;
-    int count = 0;
-    for (; report_caveat(report, count, &sentence); count++) {
-        if (count == 0)
-            fputs(strchr("=+-@", sentence.text[0]) ? "\"'" : "\"", out);
-        else
-            fputc(' ', out);
-        for (const char *c = sentence.text; *c; c++)
-            fprintf(out, *c == '"' ? "%c\"" : "%c", *c);
-    }
-    fputs(count > 0 ? "\"" : "", out);
+    int written = 0;
+    while (report_caveat(report, written, &sentence))
+        write_caveat(out, sentence, &written);
+    if (report->measurement.state == MEASURE_TIMED && timing->low_clock)
+        write_caveat(out, timing_clock_words(timing, &report->hardware), &written);
+    if (!report->analysis.profile.calibrated)
+        write_caveat(
+            out,
+            phrase_format("The predicted GPU is %s.", profile_caveat(&report->analysis.profile)),
+            &written);
+    fputs(written > 0 ? "\"" : "", out);
 }
 
 static void end_row(FILE *out, const Tally *tally) {

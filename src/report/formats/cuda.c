@@ -48,8 +48,9 @@ bool report_write_cuda(FILE *out, const Report *report, double most_checked, Err
     extents_prove(evaluator, &extents);
     evaluator_free(evaluator);
     take_extents(report, &extents);
+    Phrase command = setting_command(&report->setting, "export", NULL);
+    command_append_gpu(&command, report->options.profile);
     return (ranges_suffice(report, &extents) ||
             check_every_thread(report, most_checked, &extents, error)) &&
-           export_program(out, report->build.launch, &extents,
-                          setting_command(&report->setting, "export", NULL).text, error);
+           export_program(out, report->build.launch, &extents, command.text, error);
 }

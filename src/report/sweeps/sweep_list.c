@@ -121,9 +121,26 @@ Phrase sweep_command(const Sweep *sweep, const char *file) {
     return command;
 }
 
+/* Empty if nothing held the GPU back. */
+static const char *hindrance(const Sweep *sweep) {
+    const char *words = "";
+    for (const Summary *point = sweep->points; point < sweep->points + sweep->done; point++) {
+        if (point->measured && point->timing.low_clock)
+            return " at low clocks";
+        if (point->measured && timing_is_disturbed(&point->timing))
+            words = " beside other work";
+    }
+    return words;
+}
+
+bool sweep_origin_is_doubtful(const Sweep *sweep) {
+    return sweep->measures ? *hindrance(sweep) != '\0'
+                           : sweep->profile && !sweep->profile->calibrated;
+}
+
 Phrase sweep_origin(const Sweep *sweep) {
     if (sweep->measures)
-        return phrase_format("measured");
+        return phrase_format("measured%s", hindrance(sweep));
     if (!sweep->profile)
         return phrase_format("predicted");
     return phrase_format("predicted for %s", profile_gpu(sweep->profile).text);

@@ -227,8 +227,9 @@ static void write_margin(FILE *out, const Sweep *sweep) {
 bool sweep_write_foot(FILE *out, const Sweep *sweep, Format format, Error *error) {
     if (format == FORMAT_TEXT || format == FORMAT_MARKDOWN)
         write_margin(out, sweep);
-    const Profile *profile = sweep->profile;
-    if (format == FORMAT_TEXT && !sweep->measures && profile && !profile->calibrated)
+    /* A post names a predicted card in its own words. */
+    if ((format == FORMAT_TEXT || (format == FORMAT_MARKDOWN && sweep->measures)) &&
+        sweep_origin_is_doubtful(sweep))
         fprintf(out, "\nFigures are %s.\n", sweep_origin(sweep).text);
     if (format != FORMAT_JSON)
         return true;
