@@ -6,8 +6,11 @@
 
 #include "coalex/base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_STATIC_SHARED = 48 << 10 };
 
 static char *wrapped(const char *ptx, Error *error) {
     TextBuffer buffer;
@@ -34,6 +37,43 @@ static void read_log(const char *log, MachineCode *code) {
         code->registers = (int)strtol(used + strlen("Used "), NULL, 10);
 }
 
+/* "Used 10 registers, used 1 barriers, 65536 bytes smem" */
+static int64_t static_shared_bytes(const char *log) {
+    const char *number = strstr(log, " bytes smem");
+    while (number && number > log && isdigit((unsigned char)number[-1]))
+        number--;
+    return number ? strtoll(number, NULL, 10) : 0;
+}
+
+/* Its label is set apart, since a kernel's name may hold the word too. NULL if there is none. */
+static const char *first_error(const char *log) {
+    static const char *const labels[] = {"error   : ", "error: ", "fatal   : "};
+    for (int i = 0; i < COUNT_OF(labels); i++) {
+        const char *label = strstr(log, labels[i]);
+        if (label)
+            return label + strlen(labels[i]);
+    }
+    return NULL;
+}
+
+/* NVRTC's log may have no error for too much shared memory, but only its size. Targets such as
+ * sm_90a allow more. */
+static bool explain_refusal(const AssemblerInput *input, const char *log, Error *error) {
+    int64_t shared = static_shared_bytes(log);
+    if (shared > MOST_STATIC_SHARED && !input->arch_specific)
+        return error_input(error,
+                           "the kernel declares %.6g KiB of shared memory, and over %d KiB does "
+                           "not compile; more must be dynamic (extern __shared__)",
+                           (double)shared / 1024, MOST_STATIC_SHARED / 1024);
+    const char *line = first_error(log);
+    if (!line)
+        return error_work(error, "the assembler refused the kernel");
+    Phrase reason;
+    text_clean_line(reason.text, sizeof reason.text,
+                    phrase_format("%.*s", (int)strcspn(line, "\n"), line).text);
+    return error_work(error, "the assembler refused the kernel: %.300s", reason.text);
+}
+
 bool assemble_entry(const AssemblerInput *input, MachineCode *code, Error *error) {
     *code = (MachineCode){0};
     NvrtcCubin cubin = {0};
@@ -45,10 +85,7 @@ bool assemble_entry(const AssemblerInput *input, MachineCode *code, Error *error
         read_log(log, code);
         assembled = cubin_read(cubin.image, cubin.size, input->arch, NULL, code, error);
     } else if (assembled) {
-        Phrase reason;
-        const char *first_error = strstr(log, "error");
-        text_clean_line(reason.text, sizeof reason.text, first_error ? first_error : log);
-        assembled = error_work(error, "the assembler refused the kernel: %.300s", reason.text);
+        assembled = explain_refusal(input, log, error);
     }
     free(source);
     free(cubin.image);

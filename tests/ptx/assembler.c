@@ -1,6 +1,8 @@
 /* What NVIDIA's assembler changes. Skipped without NVRTC. */
 #include "sketch.h"
 
+#include <string.h>
+
 #define THREE_WORDS(qualifier)                                                               \
     "mov.u32 %r8, tile; mad.lo.u32 %r9, %t, 16, %r8; st.shared.u32 [%r9], %t; bar.sync 0;\n" \
     "ld" qualifier ".shared.u32 %r0, [%r9+4];\nld" qualifier ".shared.u32 %r1, [%r9+8];\n"   \
@@ -21,7 +23,7 @@ static void neighbouring_shared_loads_become_one(void **state) {
     sketch.body = THREE_WORDS(".volatile");
     assert_int_equal(sketch_run(sketch)->count, 5);
     sketch.assembled = false;
-    assert_contains(sketch_run(sketch)->program->assumptions[0].text, "could not be asked");
+    assert_contains(sketch_run(sketch)->program->assumptions[0].text, "gave no machine code");
 }
 
 static void the_loads_of_several_iterations_become_one(void **state) {
@@ -126,6 +128,21 @@ static void the_retries_of_a_shared_float_atomic_are_listed(void **state) {
     assert_contains(outcome->program->uncounted[0].reason.text, "other warps make it retry");
 }
 
+static void a_refusal_quotes_only_the_first_error(void **state) {
+    (void)state;
+    Error error = {0};
+    PtxModule *module =
+        ptx_parse(".version 8.0\n.target sm_90\n.address_size 64\n"
+                  ".entry error() { .reg .b32 %r; first.b32 %r;\nsecond.b32 %r; ret; }",
+                  &error);
+    assert_non_null(module);
+    assert_null(ptx_assemble(module, 0, 90, &error));
+    ptx_free(module);
+    skip_without_compiler(&error);
+    assert_contains(error.message, "first");
+    assert_null(strstr(error.message, "ptxas"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(neighbouring_shared_loads_become_one),
@@ -137,6 +154,7 @@ int main(void) {
         cmocka_unit_test(a_repeated_global_load_is_dropped),
         cmocka_unit_test(global_stores_merge_where_their_alignment_is_known),
         cmocka_unit_test(the_retries_of_a_shared_float_atomic_are_listed),
+        cmocka_unit_test(a_refusal_quotes_only_the_first_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,15 @@ static void several_loads_of_a_statement_are_not_taken_for_iterations(void **sta
     }
 }
 
+static void too_much_static_shared_memory_is_refused(void **state) {
+    (void)state;
+#define BODY "{ __shared__ T s[16384]; s[threadIdx.x] = 1; __syncthreads(); *a = s[5]; }\n"
+    assert_refused("typedef float T;\n__global__ void k(T *a) " BODY, NULL, 0,
+                   "declares 64 KiB of shared memory, and over 48 KiB does not compile");
+    assert_refused("template <class T> __global__ void k(T *a) " BODY, NULL, 0, "> is a guess");
+#undef BODY
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -181,6 +190,7 @@ int main(void) {
         cmocka_unit_test(each_of_two_tiles_keeps_its_name),
         cmocka_unit_test(any_request_of_a_long_block_can_be_shown),
         cmocka_unit_test(moves_wrap_round_the_whole_of_a_long_block),
+        cmocka_unit_test(too_much_static_shared_memory_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,7 +137,7 @@ static bool list_assumptions(Kernel *kernel, const Analysis *analysis, const Ass
                                        ticket);
     if (!assembly)
         found[count++] = phrase_format("Accesses are counted as the PTX has them; the assembler, "
-                                       "which may merge or regroup them, could not be asked.");
+                                       "which may merge or regroup them, gave no machine code.");
     else if (assembly->tangled)
         found[count++] =
             phrase_format("Some branches do not nest. Lanes are taken to meet where the machine "
