@@ -403,6 +403,7 @@ static void a_rewrite_keeps_each_comment_with_its_statement(void **state) {
     propose(&proposal, "# From the forum\n"
                        "title Copy # 1\n"
                        "note Is it slow?\n"
+                       "answer Set SOA=0 to see\n"
                        "param SOA = 1, 0 /* the\nlayout */\n"
                        "grid 64 // enough\n"
                        "const int i = gx + 1; // one off\n"
@@ -414,7 +415,7 @@ static void a_rewrite_keeps_each_comment_with_its_statement(void **state) {
                        "# The end");
     static const char *const parts[] = {
         "# From the forum\ntitle Copy # 1: align",
-        "\n# note Is it slow?\n/* the\nlayout */\nlet SOA = 1",
+        "\n# note Is it slow?\n# answer Set SOA=0 to see\n/* the\nlayout */\nlet SOA = 1",
         "\ngrid 64   // enough\n",
         "\nint i = gx + 1   // one off\n",
         "{   # twice\n  # structs\n  // the plain case\n  load float a[",

@@ -112,12 +112,14 @@ static void collect(Carrier *carrier) {
         note_gap(carrier, lexer.taken_end, lexer.token.start);
         Token token = lexer.token;
         bool starts = starts_statement(carrier, token, before);
-        if (starts)
+        bool is_prose = starts && token_starts_prose(token);
+        /* Notes and answers describe the old pattern, so they stay only as comments. */
+        bool becomes_comment = is_prose && !token_is(token, "title");
+        if (starts && !becomes_comment)
             match_statement(carrier, lexer);
-        if (starts && token_starts_prose(token)) {
+        if (is_prose) {
             Token rest = lexer_take_line(&lexer);
-            /* They describe the old pattern, so they stay only as comments. */
-            if (!token_is(token, "title"))
+            if (becomes_comment)
                 add_comment(carrier,
                             (Span){token.start, (int)(rest.start - token.start) + rest.length},
                             true);
