@@ -25,6 +25,12 @@ static void accesses_that_are_not_modelled_are_listed(void **state) {
     assert_listed((Sketch){.body = "prefetch.global.L2 [%b];"}, 2, "prefetch");
     assert_listed((Sketch){.before = ".extern .func vprintf();", .body = "call vprintf;"}, 2,
                   "printf");
+    assert_listed((Sketch){.before = ".extern .func _Z5scalefi();", .body = "call _Z5scalefi;"}, 2,
+                  "what scale does");
+    assert_listed((Sketch){.before = ".extern .func _ZNK1A3getEv();", .body = "call _ZNK1A3getEv;"},
+                  2, "what get does");
+    assert_listed((Sketch){.before = ".extern .func _Zng1A();", .body = "call _Zng1A;"}, 2,
+                  "what the call does");
     assert_listed((Sketch){.before = ".func f() { call f; }", .body = "call f;"}, 1, "recursive");
 }
 

@@ -108,7 +108,9 @@ static int variable_buffer(Launched *launched, const KernelLaunch *launch,
         return NONE;
     if (index == NONE) {
         index = launched->program.buffer_count++;
-        variable_name(launched->buffers[index].name, variable->name);
+        bool is_stack = strncmp(variable->name, "__local_depot", strlen("__local_depot")) == 0;
+        snprintf(launched->buffers[index].name, NAME_BYTES, "%.*s", NAME_BYTES - 1,
+                 is_stack ? "local" : plain_name(variable->name).text);
     }
     Buffer *buffer = &launched->buffers[index];
     buffer->bytes = variable->bytes;

@@ -32,7 +32,10 @@ static Phrase omission_reason(const PtxModule *module, const Op *op) {
     const PtxFunction *function = &module->functions.items[op->target];
     if (function->has_body)
         return phrase_format("a recursive call is not followed");
-    const char *name = strcmp(function->name, "vprintf") == 0 ? "printf" : function->name;
+    Word plain = plain_name(function->name);
+    const char *name = strcmp(plain.text, "vprintf") == 0 ? "printf" : plain.text;
+    if (strncmp(name, "_Z", 2) == 0)
+        name = "the call";
     return phrase_format("what %.60s does within is not counted", name);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/analyse/analysis.h"
+#include "cuda/ptx/plain_name.h"
 
 #include <stdatomic.h>
 
@@ -53,6 +54,3 @@ bool kernel_emit(Kernel *kernel, const Analysis *analysis, Error *error);
 bool kernel_add_sorter(Kernel *kernel, const Analysis *analysis, Error *error);
 /* slots.c: gives the emitted operations slots and constants in place of values. */
 bool kernel_assign_slots(Kernel *kernel, const Code *code, Error *error);
-
-/* variable_name.c: "tile" for _ZZ9transposePfE4tile. */
-void variable_name(char name[NAME_BYTES], const char *mangled);

@@ -117,20 +117,6 @@ bool surveys_are_alike(const Survey *a, const Survey *b) {
     return alike;
 }
 
-Word plain_name(const char *mangled) {
-    Word name = word_format("%s", mangled);
-    if (strncmp(mangled, "_Z", 2) != 0)
-        return name;
-    const char *at = mangled + 2 + strspn(mangled + 2, "NL");
-    for (bool goes_on = true; goes_on && isdigit(*at); goes_on = mangled[2] == 'N') {
-        char *end = NULL;
-        size_t stated = strtoul(at, &end, 10), length = strnlen(end, stated);
-        name = word_format("%.*s", (int)length, end);
-        at = end + length;
-    }
-    return name;
-}
-
 typedef struct {
     Survey *survey;
     const Question *question;

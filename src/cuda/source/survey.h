@@ -1,6 +1,7 @@
 /* The kernels and launches that a file offers, for one set of values of its constants. */
 #pragma once
 
+#include "cuda/ptx/plain_name.h"
 #include "question.h"
 
 typedef struct {
@@ -32,5 +33,3 @@ void survey_release(Survey *survey);
 const Option *survey_option(const Survey *survey, const char *label, Error *error);
 /* Whether the constant is written with numbers alone, so that another number can take its place. */
 bool constant_is_literal(const Unit *unit, int symbol);
-/* "tile" of _ZN2ns4tileILi16EEEvPf, and a name that is not mangled as it is. */
-Word plain_name(const char *mangled);
