@@ -180,6 +180,20 @@ static void too_much_static_shared_memory_is_refused(void **state) {
 #undef BODY
 }
 
+static void printfs_values_are_not_the_users_stores(void **state) {
+    (void)state;
+    Opened opened = launched("__global__ void k(int n) {\nint t[40];\n"
+                             "for (int j = 0; j < n; j++) t[j] = j;\nint half = t[n / 2];\n"
+                             "printf(\"%d %d %f\", threadIdx.x, half, n * 0.5);\n"
+                             "if (n > 5) printf(\"%d\", n);\n}\n",
+                             "k<<<1, 32>>>(8)");
+    const Program *program = opened.build.program;
+    assert_int_equal(program->sites[0].line, 3);
+    assert_int_equal(program->sites[program->site_count - 1].line, 4);
+    assert_int_equal(program->uncounted_count, 2);
+    close_kernel(&opened);
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -191,6 +205,7 @@ int main(void) {
         cmocka_unit_test(any_request_of_a_long_block_can_be_shown),
         cmocka_unit_test(moves_wrap_round_the_whole_of_a_long_block),
         cmocka_unit_test(too_much_static_shared_memory_is_refused),
+        cmocka_unit_test(printfs_values_are_not_the_users_stores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -270,6 +270,8 @@ static inline bool op_reaches_memory(const Op *op) {
 bool code_lower(Code *code, const KernelOrigin *origin, const Assembly *assembly, Error *error);
 /* Puts constants and arguments in the place of registers that only ever hold them. */
 void code_propagate(Code *code);
+/* After that: leaves out the stores that hand printf its values. */
+void code_leave_out_printing(Code *code);
 /* Makes lanes part and meet as they do in the loops that the assembler has unrolled. */
 void code_follow_unrolling(Code *code);
 /* That, and leaves out the loads whose values the machine code has from another turn. */

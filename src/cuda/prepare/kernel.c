@@ -87,6 +87,7 @@ static bool compile(Kernel *kernel, const KernelOrigin *origin, const Assembly *
     if (!code_lower(code, origin, assembly, error))
         return false;
     code_propagate(code);
+    code_leave_out_printing(code);
     if (assembly)
         code_follow_loops(code, assembly);
     if (code->exhausted)
