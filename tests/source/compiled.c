@@ -194,6 +194,26 @@ static void printfs_values_are_not_the_users_stores(void **state) {
     close_kernel(&opened);
 }
 
+static void an_approximation_is_named_only_where_it_steers_the_users_access(void **state) {
+    (void)state;
+    static const struct {
+        const char *statement;
+        bool steers;
+    } cases[] = {
+        {"a[i] = cosf(i / powf(10000.f, i / 64.f));", false},
+        {"if (cosf(i / powf(10000.f, i / 64.f)) > 0) a[i] = 1;", true},
+        {"for (float x = 1; x < 9; x += __expf(x)) a[i + (int)x] = x;", true},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Phrase text = phrase_format("__global__ void k(float *a) {\nint i = threadIdx.x;\n%s\n}\n",
+                                    cases[i].statement);
+        Opened opened = launched(text.text, "k<<<1, 32>>>(a)");
+        assert_int_equal(strstr(assumptions_of(&opened).text, "approximate") != NULL,
+                         cases[i].steers);
+        close_kernel(&opened);
+    }
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -206,6 +226,7 @@ int main(void) {
         cmocka_unit_test(moves_wrap_round_the_whole_of_a_long_block),
         cmocka_unit_test(too_much_static_shared_memory_is_refused),
         cmocka_unit_test(printfs_values_are_not_the_users_stores),
+        cmocka_unit_test(an_approximation_is_named_only_where_it_steers_the_users_access),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,8 +71,9 @@ typedef struct {
     BlockFacts *blocks;
     Area areas[MAX_AREAS];
     int area_count;
-    bool follows_unknowns; /* while slicing */
-    bool changed;          /* in this pass */
+    int approximation; /* a step whose last bits steer a global or shared access, or NONE */
+    bool follows_unknowns, only_for_user; /* while slicing */
+    bool changed;                         /* in this pass */
     int64_t work;
 } Analysis;
 

@@ -3,17 +3,30 @@
 #include "analysis.h"
 
 #include <limits.h>
+#include <string.h>
 
 static void require(Analysis *analysis, bool *needed) {
     analysis->changed |= !*needed;
     *needed = true;
 }
 
+/* Functions such as cosf have a table and a local array of their own. */
+static bool reaches_users_memory(const Analysis *analysis, const OpFacts *step) {
+    const PtxVariable *variables = analysis->code->module->variables.items;
+    EACH_AREA(index, &step->reaches) {
+        const Area *area = &analysis->areas[index];
+        if (area->space != STATE_LOCAL &&
+            (area->variable == NONE || !strstr(variables[area->variable].name, "__cudart_")))
+            return true;
+    }
+    return false;
+}
+
 static bool is_wanted(const Analysis *analysis, int s) {
     const OpFacts *step = &analysis->steps[s];
     const Op *op = step->op;
     if (op->action == DO_ACCESS || op->action == DO_BARRIER || op->action == DO_TRAP)
-        return true;
+        return !analysis->only_for_user || reaches_users_memory(analysis, step);
     if (op->out != ZERO && analysis->values[op->out].needed)
         return true;
     if (op->action != DO_WRITE && op->action != DO_ATOMIC)
@@ -98,12 +111,31 @@ static void forget_slice(Analysis *analysis) {
         analysis->areas[i].needed_until = 0;
 }
 
+static int first_approximation(const Analysis *analysis) {
+    for (int s = 0; s < analysis->step_count; s++)
+        if (analysis->steps[s].needed && analysis->steps[s].op->flags & FLAG_APPROXIMATE)
+            return s;
+    return NONE;
+}
+
+/* A slice for the user's accesses alone tells whether an approximation matters to their counts.
+ * The whole slice then grows from it. */
+static bool find_approximation(Analysis *analysis, Error *error) {
+    analysis->only_for_user = true;
+    bool settled = analysis_settle(analysis, spread, error);
+    analysis->only_for_user = false;
+    analysis->approximation = first_approximation(analysis);
+    return settled;
+}
+
 /* The GPU also runs what cannot be counted, so a first slice finds all contents that steer it. */
 bool analysis_slice(Analysis *analysis, Error *error) {
     analysis->follows_unknowns = true;
     if (!slice(analysis, error))
         return false;
+    bool approximates = first_approximation(analysis) != NONE;
     forget_slice(analysis);
     analysis->follows_unknowns = false;
-    return slice(analysis, error);
+    analysis->approximation = NONE;
+    return (!approximates || find_approximation(analysis, error)) && slice(analysis, error);
 }

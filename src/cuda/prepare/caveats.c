@@ -125,15 +125,14 @@ static int line_with(const Analysis *analysis, OpFlag flag) {
 }
 
 static bool list_assumptions(Kernel *kernel, const Analysis *analysis, const Assembly *assembly) {
-    int approximate = line_with(analysis, FLAG_APPROXIMATE),
-        ticket = line_with(analysis, FLAG_TICKET);
+    int ticket = line_with(analysis, FLAG_TICKET);
     Phrase found[3];
     int count = 0;
-    if (approximate != NONE)
+    if (analysis->approximation != NONE)
         found[count++] =
             phrase_format("An address or a branch depends on an approximate float "
                           "function at line %d, whose last bits may differ on the GPU.",
-                          approximate);
+                          analysis->steps[analysis->approximation].op->spot.line);
     if (ticket != NONE)
         found[count++] = phrase_format("Blocks are taken to reach the atomic at line %d in order, "
                                        "each adding as much as the first.",
