@@ -188,6 +188,17 @@ static void a_line_of_a_header_is_given_with_the_header(void **state) {
     expect_refusal(session, WORDS("model", "main.cu", "--set", "block=64"), 2, WORDS("/k.cuh:5:"));
 }
 
+static void a_tile_is_padded_by_as_much_as_its_conflict_needs(void **state) {
+    const char *text = fixes_of(
+        *state,
+        THREAD
+        "__shared__ int t[8][128];\nint j = y*32 + x, sum = 0;\n"
+        "t[j / 128][j % 128] = in[at]; __syncthreads();\n"
+        "for (int k = 0; k < 32; k++) sum += t[(j + k) % 8][j / 8] * (k + j);\nout[at] = sum;",
+        "text");
+    assert_contains(text, "Best: pad the shared rows by 4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(check_does_not_fail_a_kernel_on_guessed_contents),
@@ -204,6 +215,7 @@ int main(void) {
         SESSION_TEST(restrict_is_not_added_where_buffers_overlap),
         SESSION_TEST(an_edit_of_the_axes_suits_all_of_the_programs_launches),
         SESSION_TEST(a_line_of_a_header_is_given_with_the_header),
+        SESSION_TEST(a_tile_is_padded_by_as_much_as_its_conflict_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,4 +40,6 @@ void proposer_add_text(Proposer *proposer, FixKind kind, Word step, const char *
 char *fix_with_comments(const char *rewrite, const Launch *launch, Error *error);
 /* The fixes that pad or swizzle a pattern's shared arrays. */
 void propose_bank_layouts(Proposer *proposer, const Launch *launch);
+/* Elements after each shared row that part the lanes of a kernel's worst bank conflict, or 0. */
+int needed_padding(const Proposer *proposer);
 void propose_kernel_fixes(Proposer *proposer);

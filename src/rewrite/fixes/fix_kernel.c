@@ -46,6 +46,23 @@ static void offer_edit(Proposer *proposer, FixKind kind, Word step, KernelEdit e
     kernel_file_compile(file, &setting.choices, proposer->hardware, &(CompileFailure){0});
 }
 
+static void offer_padding(Proposer *proposer, int padding) {
+    offer_edit(proposer, FIX_BANKS, word_format("pad the shared rows by %d", padding),
+               EDIT_PAD_TILES, padding);
+}
+
+static void offer_paddings(Proposer *proposer, int thread_rows) {
+    int listed = proposer->fixes->count;
+    offer_padding(proposer, 1);
+    if (proposer->fixes->count == listed) /* no tile can be padded safely */
+        return;
+    int needed = needed_padding(proposer);
+    if (needed > 1)
+        offer_padding(proposer, needed);
+    if (thread_rows > 1 && thread_rows != needed)
+        offer_padding(proposer, thread_rows);
+}
+
 /* Only the outputs can tell whether a kernel computes the same under another launch. */
 static void offer_launch(Proposer *proposer, FixKind kind, Word step, const int64_t block[3],
                          const int64_t grid[3]) {
@@ -106,11 +123,7 @@ void propose_kernel_fixes(Proposer *proposer) {
     read_shape(proposer_setting(proposer), CHOICE_GRID, grid);
     if (block[0] == 0)
         return;
-    int thread_rows = rows_in_warp(block);
-    offer_edit(proposer, FIX_BANKS, word_format("pad the shared rows by 1"), EDIT_PAD_TILES, 1);
-    if (thread_rows > 1)
-        offer_edit(proposer, FIX_BANKS, word_format("pad the shared rows by %d", thread_rows),
-                   EDIT_PAD_TILES, thread_rows);
+    offer_paddings(proposer, rows_in_warp(block));
     const Setting *setting = proposer_setting(proposer);
     if (block[0] == block[1] && block[0] > 1 &&
         !kernel_has_oblong_launch(setting->kernel, &setting->choices))
