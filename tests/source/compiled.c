@@ -202,7 +202,7 @@ static void an_approximation_is_named_only_where_it_steers_the_users_access(void
     } cases[] = {
         {"a[i] = cosf(i / powf(10000.f, i / 64.f));", false},
         {"if (cosf(i / powf(10000.f, i / 64.f)) > 0) a[i] = 1;", true},
-        {"for (float x = 1; x < 9; x += __expf(x)) a[i + (int)x] = x;", true},
+        {"for (float x = i; x < 9; x += __expf(x)) a[i + (int)x] = x;", true},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         Phrase text = phrase_format("__global__ void k(float *a) {\nint i = threadIdx.x;\n%s\n}\n",
@@ -210,6 +210,44 @@ static void an_approximation_is_named_only_where_it_steers_the_users_access(void
         Opened opened = launched(text.text, "k<<<1, 32>>>(a)");
         assert_int_equal(strstr(assumptions_of(&opened).text, "approximate") != NULL,
                          cases[i].steers);
+        close_kernel(&opened);
+    }
+}
+
+static void a_hoisted_load_keeps_its_line(void **state) {
+    (void)state;
+    static const struct {
+        const char *body; /* from line 3 */
+        int line;
+        const char *assumed;
+    } cases[] = {
+        {"for (int j = 0; j < n; j++)\nsum += a[i] * c[j];", 4, ""},
+        {"for (int j = 0; j < n; j++) {\nfloat x = a[i];\nsum += x * c[j];\n}", 4, ""},
+        {"float x = a[i];\nfor (int j = 0; j < n; j++)\nsum += x * c[j];", 3, ""},
+        {"float x = *(a + i);\nfor (int j = 0; j < n; j++)\nsum += x * c[j];", 3, ""},
+        {"const float &r = a[i];\nfloat x = r;\nfor (int j = 0; j < n; j++)\nsum += x * c[j];", 4,
+         ""},
+        {"const float &r = a[i];\nfloat x = c[0] + n;\nx = x * i + r;\nfor (int j = 0; j < n; "
+         "j++)\nsum += x * c[j];",
+         5, ""},
+        {"const float *row = a + i;\nfor (int j = 0; j < n; j++)\nsum += *row * c[j];", 5,
+         "shown at line 5"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Phrase text =
+            phrase_format("__global__ void k(const float *a, const float *c, float *out, int n) {\n"
+                          "int i = threadIdx.x; float sum = 0;\n%s\nout[i] = sum;\n}\n",
+                          cases[i].body);
+        Opened opened = launched(text.text, "k<<<1, 32>>>(a, c, out, 64)");
+        const Program *program = opened.build.program;
+        const Site *site = program->sites;
+        while (strcmp(program->buffers[site->buffer].name, "a") != 0)
+            site++;
+        assert_int_equal(site->line, cases[i].line);
+        if (*cases[i].assumed)
+            assert_has(assumptions_of(&opened).text, cases[i].assumed);
+        else
+            assert_string_equal(assumptions_of(&opened).text, "");
         close_kernel(&opened);
     }
 }
@@ -227,6 +265,7 @@ int main(void) {
         cmocka_unit_test(too_much_static_shared_memory_is_refused),
         cmocka_unit_test(printfs_values_are_not_the_users_stores),
         cmocka_unit_test(an_approximation_is_named_only_where_it_steers_the_users_access),
+        cmocka_unit_test(a_hoisted_load_keeps_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,6 +43,8 @@ struct Kernel {
     LIST(Phrase) assumptions;
 };
 
+/* hoisted.c: mends the spots of loads, in a kernel whose source is CUDA. */
+bool kernel_place_hoisted_loads(Kernel *kernel, Analysis *analysis, Error *error);
 /* sites.c */
 bool kernel_find_sites(Kernel *kernel, Analysis *analysis, bool has_lines, Error *error);
 /* caveats.c: fills in `uncounted` and `assumptions`. */

@@ -92,8 +92,10 @@ static bool compile(Kernel *kernel, const KernelOrigin *origin, const Assembly *
         code_follow_loops(code, assembly);
     if (code->exhausted)
         return error_no_memory(error);
+    bool has_lines = origin->source && origin->file;
     if (!analysis_run(analysis, code, error) ||
-        !kernel_find_sites(kernel, analysis, origin->source && origin->file, error) ||
+        (has_lines && !kernel_place_hoisted_loads(kernel, analysis, error)) ||
+        !kernel_find_sites(kernel, analysis, has_lines, error) ||
         !kernel_find_caveats(kernel, analysis, assembly, error) ||
         !kernel_emit(kernel, analysis, error) || !kernel_add_sorter(kernel, analysis, error) ||
         !kernel_assign_slots(kernel, code, error))

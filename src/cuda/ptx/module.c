@@ -43,6 +43,7 @@ void ptx_free(PtxModule *module) {
     free(module->locations.items);
     free(module->files.items);
     free(module->annotations.items);
+    free(module->pointer_names.items);
     free(module->strings);
     free(module->text);
     free(module);

@@ -126,6 +126,12 @@ typedef struct {
     const char *name;
 } PtxFile;
 
+/* What the source calls a pointer among the arguments of the kernel that was compiled. */
+typedef struct {
+    int at; /* among the argument bytes */
+    Word name;
+} PtxPointerName;
+
 struct PtxModule {
     char *text, *strings;
     const char *target; /* "sm_90" */
@@ -138,7 +144,8 @@ struct PtxModule {
     LIST(PtxTerm) terms;
     LIST(PtxLocation) locations;
     LIST(PtxFile) files;
-    LIST(Span) annotations; /* the header, and each .loc, .file and .section */
+    LIST(Span) annotations;             /* the header, and each .loc, .file and .section */
+    LIST(PtxPointerName) pointer_names; /* which PTX lacks; added before the module is shared */
 };
 
 static inline int64_t round_up_to(int64_t value, int64_t step) {

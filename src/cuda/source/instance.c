@@ -1,6 +1,7 @@
 #include "instance.h"
 
 #include "arrays.h"
+#include "cuda/ptx/module.h"
 #include "kernel_text.h"
 
 #include <inttypes.h>
@@ -208,6 +209,23 @@ static void find_axes(Instance *instance) {
     }
 }
 
+/* They tell which statement a load without a line belongs to. */
+static bool name_pointers(Instance *instance) {
+    const PtxEntry *entry = ptx_entry(instance->module, instance->entry);
+    for (int i = 0; i < instance->call->fields.count; i++) {
+        const Field *field = &instance->call->fields.items[i];
+        if (!field->is_pointer || field->parameter < 0 ||
+            field->parameter >= entry->parameter_count)
+            continue;
+        PtxPointerName pointer = {
+            entry->parameters[field->parameter].offset + field->offset,
+            word_format("%.*s", (int)strcspn(field->name, ".["), field->name)};
+        if (!LIST_ADD(instance->module->pointer_names, pointer))
+            return false;
+    }
+    return true;
+}
+
 /* It makes the assembly, if there is none yet. */
 static bool load_kernel(Instance *instance, const char *ptx, char **assembly,
                         const CompileTarget *target, Error *error) {
@@ -223,6 +241,8 @@ static bool load_kernel(Instance *instance, const char *ptx, char **assembly,
     }
     if (instance->entry == NONE)
         return error_input(error, "the compiler made no kernel of %s", instance->name.text);
+    if (!name_pointers(instance))
+        return error_no_memory(error);
     Error refusal = {0};
     if (!*assembly)
         *assembly = process_assemble(target, ptx, instance->entry, &refusal);
