@@ -252,6 +252,13 @@ static void a_hoisted_load_keeps_its_line(void **state) {
     }
 }
 
+static void the_assemblers_refusal_has_no_mangled_name(void **state) {
+    (void)state;
+    assert_assumes(
+        "__device__ float scale(float x);\n__global__ void k(float *a) { *a = scale(*a); }\n",
+        "'scale'");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -266,6 +273,7 @@ int main(void) {
         cmocka_unit_test(printfs_values_are_not_the_users_stores),
         cmocka_unit_test(an_approximation_is_named_only_where_it_steers_the_users_access),
         cmocka_unit_test(a_hoisted_load_keeps_its_line),
+        cmocka_unit_test(the_assemblers_refusal_has_no_mangled_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

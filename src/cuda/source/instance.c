@@ -226,6 +226,17 @@ static bool name_pointers(Instance *instance) {
     return true;
 }
 
+/* The assembler quotes a function by its mangled name. */
+static Phrase with_plain_name(const char *message) {
+    const char *quote = strstr(message, "'_Z");
+    if (!quote)
+        return phrase_format("%s", message);
+    const char *name = quote + 1;
+    return phrase_format("%.*s%s%s", (int)(name - message), message,
+                         plain_name(phrase_format("%.*s", (int)strcspn(name, "'"), name).text).text,
+                         name + strcspn(name, "'"));
+}
+
 /* It makes the assembly, if there is none yet. */
 static bool load_kernel(Instance *instance, const char *ptx, char **assembly,
                         const CompileTarget *target, Error *error) {
@@ -253,7 +264,7 @@ static bool load_kernel(Instance *instance, const char *ptx, char **assembly,
         return false;
     }
     if (!*assembly)
-        instance->unassembled = phrase_format("%s", refusal.message);
+        instance->unassembled = with_plain_name(refusal.message);
     Word name = numbered_file(file);
     KernelOrigin origin = {instance->module, instance->entry,
                            question->is_ptx ? NULL : unit->files.items[file].text, name.text,
