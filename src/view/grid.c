@@ -47,7 +47,9 @@ static void draw_shared(Canvas body, Canvas legend, const Report *report, int la
 void draw_grid(Canvas canvas, const Report *report, const char *name, int lane, Overlay overlay) {
     Canvas legend = draw_grid_title(canvas, report, name);
     Canvas body = canvas_take_rows(&legend, legend.height - (legend.height >= 4));
-    if (!report->shown.request.active)
+    if (report->build.program->site_count == 0)
+        canvas_print(body, 1, 1, ROLE_DIM, "There is no access to draw.");
+    else if (!report->shown.request.active)
         canvas_print(body, 1, 1, ROLE_DIM, "All 32 lanes are idle.");
     else if (body.height > 0 && is_shared(report))
         draw_shared(body, legend, report, lane);

@@ -105,7 +105,7 @@ Canvas draw_grid_title(Canvas canvas, const Report *report, const char *name) {
     const char *comma = strrchr(where.text, ',');
     ptrdiff_t innermost = comma ? comma + strlen(", ") - where.text : 0;
     int idle = WARP_LANES - __builtin_popcount(report->shown.request.active);
-    if (idle > 0)
+    if (idle > 0 && report->build.program->site_count > 0)
         phrase_add_item(&where, "%d idle", idle);
     Phrase title = grid_title(report, subject.text, DETAIL_BYTES);
     if (!fit_in_rule(canvas, title.text, where.text))

@@ -63,7 +63,7 @@ static void a_report_says_why_a_kernel_that_prints_is_not_compared(void **state)
                          WORDS("LD_LIBRARY_PATH=" DOUBLE_FOLDER,
                                "COALEX_CUPTI=" DOUBLE_FOLDER "/libcuda.so.1", "COLUMNS=200")},
         "__global__ void k(int *a) { printf(\"%d\", a[threadIdx.x]); }", PATIENCE_SECONDS);
-    expect_text(child.out.text, "hold line 1");
+    expect_text(child.out.text, "line 1, which the model leaves out");
     child_free(&child);
 }
 

@@ -196,6 +196,8 @@ static Phrase explain_by_older_rules(const Report *report) {
 
 Explanation explanation_of(const Report *report) {
     const Site *site = report_site(report);
+    if (report->build.program->site_count == 0)
+        return (Explanation){0};
     if (report->shown.cost.lanes == 0)
         return (Explanation){
             .words = phrase_format("No lane of this warp is active here, so it makes no request.")};

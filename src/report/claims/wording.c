@@ -245,6 +245,8 @@ static Phrase limit_words(const Verdict *verdict, const Evidence *evidence) {
             return phrase_format(
                 "The compiled kernel has no access. The compiler removes a load "
                 "whose value is not used, and a store that is sure to be invalid.");
+        if (evidence->program->site_count == 0)
+            return phrase_format("The kernel has no access that coalex can count.");
         if (evidence->program->uncounted_count > 0)
             return phrase_format("No lane is active in any access that coalex can count.");
         return phrase_format("No lane is active in any access.");
