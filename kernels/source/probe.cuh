@@ -30,6 +30,8 @@ template <class T> COALEX_INLINE void coalex_forget(T &value) {
     constexpr size_t most_bytes = 1024;
     if constexpr (sizeof(T) <= most_bytes)
         memcpy((void *)&value, (const void *)coalex_unknown<T>(), sizeof(T));
+    else if constexpr (__is_class(T) || !__is_trivially_constructible(T))
+        asm volatile("" ::"l"(&value) : "memory");
 }
 template <class T> COALEX_INLINE void coalex_unset(T &value) {
     if constexpr (__is_trivially_constructible(T))

@@ -9,6 +9,9 @@
 #define MAIN(statements) \
     "int main() {\nfloat *a; int n = 8, m = 24;\n" statements "\nk<<<1, 32>>>(a, n);\n}\n"
 
+#define WITH_SIZE(types, statements) \
+    FILL types "\nint main() { float *a; " statements " k<<<1, 32>>>(a, s.n); }\n"
+
 static void a_helper_changes_what_it_takes_by_reference(void **state) {
     (void)state;
     assert_launch(FILL MAIN("std::swap(n, m);"), "k<<<1, 32>>>(a, 24)");
@@ -249,6 +252,69 @@ static void two_unknown_values_are_not_taken_to_be_equal(void **state) {
                    "Guessed arguments: n =");
 }
 
+static void a_constructor_gives_its_values(void **state) {
+    (void)state;
+    static const char *const programs[] = {
+        WITH_SIZE("struct S { int n = 16; S() { n = 20; } };", "S s;"),
+        WITH_SIZE("struct S { int r, n; S(int x, int y) : r(x), n(x * y) {} };", "S s{4, 5};"),
+        WITH_SIZE("struct S { int n; char *p; S(int x) : n(x) { p = (char *)malloc(n); } };",
+                  "S s(20);"),
+        WITH_SIZE("", "struct S { int n = 16; void set(int x) { n = x; } }; S s; s.set(20);"),
+        WITH_SIZE("struct B { int n = 16; }; struct S : B { S() { this->n = 20; } };", "S s;"),
+        WITH_SIZE(
+            "int half_of(int x) { return x / 2; }\n"
+            "template <class T> class S { public: T n; explicit S(T x) { n = half_of(x); } };",
+            "S<int> s(40);"),
+        WITH_SIZE("struct O { struct S { int n = 1; S() { n = 5; } } s; O() { s.n *= 4; } };",
+                  "O o; O::S s = o.s;"),
+        WITH_SIZE("struct S { int n = 10; S() {} S(const S &o) : n(2 * o.n) {} };",
+                  "S t; S s = t;"),
+        WITH_SIZE("struct S { int n = 10; S &operator=(const S &o) { n += o.n; return *this; } };",
+                  "S s, t; s = t;"),
+        WITH_SIZE("struct S { int n; S(int x) : n(x) {} S(std::string path) { load(path); } };",
+                  "S s(20);"),
+    };
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        assert_launch(programs[i], "k<<<1, 32>>>(a, 20)");
+    assert_launch(FILL "struct S { dim3 grid, block; S() { grid = dim3(9); block = dim3(64); } };\n"
+                       "int main() { S s; k<<<s.grid, s.block>>>(a, 8); }",
+                  "k<<<9, 64>>>(a, 8)");
+}
+
+static void what_a_method_may_have_set_is_a_stated_guess(void **state) {
+    (void)state;
+    static const char *const programs[] = {
+        WITH_SIZE("class S { public: int n = 16; S(); }; S::S() { n = 20; }", "S s;"),
+        WITH_SIZE("struct S { int n = 16; S() { n = setting(); } };", "S s;"),
+        WITH_SIZE("struct S { int n = 16; char name[4000]; S(); };", "S s;"),
+        WITH_SIZE("struct S { const int n = 16; const int m; S(int); };", "S s(20);"),
+        WITH_SIZE("void set(int *p) { *p = 20; } struct S { int n = 16; S() { set(&n); } };",
+                  "S s;"),
+        WITH_SIZE("struct S { int n = 16; void a() { b(); } void b() noexcept { n = 20; } };",
+                  "S s; s.a();"),
+        WITH_SIZE("struct S { int n = 16; template <int X> void set() { n = X; } };",
+                  "S s; s.set<20>();"),
+        WITH_SIZE("struct S { int n = 16; }; void operator<<(S &s, int x) { s.n = x; }",
+                  "S s; s << 20;"),
+        WITH_SIZE("struct S { int n = 16; void set(int x) { n = x; } };",
+                  "S all[2]; all[0].set(20); S s = all[0];"),
+        WITH_SIZE("struct S { int n = 16; };", "S all[999]; all[0].n = 20; S s = all[0];"),
+        WITH_SIZE("struct S { int n = 16; void load(); };", "S s; s.load();"),
+        WITH_SIZE("struct S { int n = 16; void load() { fill(this); } };", "S s; s.load();"),
+        WITH_SIZE("struct S { int n = 16; int &size() { return n; } };", "S s; s.size() = 20;"),
+        WITH_SIZE("struct S { int n = 16; void operator()(int x) { n = x; } };", "S s; s(20);"),
+        WITH_SIZE("struct S { int n = 16; void operator<<(int x) { n = x; } };", "S s; s << 20;"),
+        WITH_SIZE("struct S { int n = 16; void set(int x) { n = x; } };",
+                  "S *p = new S; p->set(20); S s = *p;"),
+        WITH_SIZE("struct S { int n = 16; }; struct T { void get(int &x) { x = 20; } };",
+                  "S s; T t; t.get(s.n);"),
+        WITH_SIZE("struct S { int n, sides[2]; S() { sides[0] = 16; } };",
+                  "S s; s.sides[0] = 20; s.n = s.sides[0];"),
+    };
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        assert_assumes(programs[i], "Guessed arguments: n =");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -274,6 +340,8 @@ int main(void) {
         cmocka_unit_test(a_volumes_pitch_is_that_of_the_allocation),
         cmocka_unit_test(a_neighbours_variable_is_no_call),
         cmocka_unit_test(two_unknown_values_are_not_taken_to_be_equal),
+        cmocka_unit_test(a_constructor_gives_its_values),
+        cmocka_unit_test(what_a_method_may_have_set_is_a_stated_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,6 +105,14 @@ static bool macro_assigns(const CToken *directive, int position) {
     return false;
 }
 
+static bool is_reference(const CToken *tokens, int parameters, int position) {
+    TokenRun list = inside(tokens, parameters), item;
+    for (int place = 0; take_item(tokens, &list, &item); place++)
+        if (place == position)
+            return find_mark(tokens, item, '&') < item.to && !is_word(&tokens[item.from], "const");
+    return false;
+}
+
 static bool takes_by_reference(const Unit *unit, const CToken *callee, int position) {
     const CToken *tokens = unit->tokens.items;
     for (int i = unit->symbols.items[callee->symbol].definition; i != NONE;
@@ -114,13 +122,15 @@ static bool takes_by_reference(const Unit *unit, const CToken *callee, int posit
         if (function->kind == DECLARATION_MACRO &&
             macro_assigns(&tokens[function->tokens.from], position))
             return true;
-        if (function->kind != DECLARATION_FUNCTION || function->parameters == NONE)
-            continue;
-        TokenRun list = inside(tokens, function->parameters), item;
-        for (int place = 0; take_item(tokens, &list, &item); place++)
-            if (place == position && find_mark(tokens, item, '&') < item.to &&
-                !is_word(&tokens[item.from], "const"))
-                return true;
+        if (function->kind == DECLARATION_FUNCTION && function->parameters != NONE &&
+            is_reference(tokens, function->parameters, position))
+            return true;
+    }
+    for (int i = 0; i < unit->host_methods.count; i++) {
+        const HostMethod *method = &unit->host_methods.items[i];
+        if (tokens[method->name].symbol == callee->symbol &&
+            is_reference(tokens, method->parameters, position))
+            return true;
     }
     return false;
 }
@@ -157,17 +167,99 @@ static bool lists_array(const CToken *tokens, int name) {
     return next > &tokens[name + 1] && is_mark(next + is_mark(next, '='), '{');
 }
 
-/* `void grow() { size *= 2; }` */
-static bool changes_members(const Unit *unit, int name) {
+static int past_members(const CToken *tokens, int at) {
+    while (is_mark(&tokens[at], '.') && tokens[at + 1].kind == C_NAME)
+        at += 2;
+    return at;
+}
+
+/* `grow()` or `grow<2>()` */
+static bool calls_changer(const Unit *unit, int name) {
     const CToken *tokens = unit->tokens.items;
-    if (!is_mark(&tokens[name + 1], '(') || is_keyword(&tokens[name]))
+    if (tokens[name].kind != C_NAME || !unit->symbols.items[tokens[name].symbol].changes_members)
         return false;
-    int body = token_after(tokens, name + 1);
-    for (int at = body; is_mark(&tokens[body], '{') && at < tokens[body].partner; at++)
-        if (tokens[at].kind == C_NAME && unit->symbols.items[tokens[at].symbol].is_value_member &&
-            !follows_type(&tokens[at]) && change_at(unit, at).kind != CHANGE_NONE)
+    return is_mark(&tokens[step_over(tokens, name, unit->tokens.count)], '(');
+}
+
+static bool may_change_member(const Unit *unit, int at, bool returns_reference) {
+    const CToken *tokens = unit->tokens.items, *name = &tokens[at];
+    if (name->kind != C_NAME || is_mark(name - 1, '.') || follows_type(name))
+        return false;
+    const Symbol *symbol = &unit->symbols.items[name->symbol];
+    if (is_word(name, "this"))
+        return !are_marks(name + 1, "->");
+    if (calls_changer(unit, at))
+        return true;
+    return symbol->is_value_member && (change_at(unit, at).kind != CHANGE_NONE ||
+                                       assigns(&tokens[past_subscripts(tokens, at + 1)]) ||
+                                       (returns_reference && is_word(name - 1, "return")));
+}
+
+/* `void grow() { size *= 2; }`. One whose body is missing gets its object by address. */
+static bool changes_members(const Unit *unit, int name, int parameters, int body) {
+    const CToken *tokens = unit->tokens.items;
+    if (body == NONE)
+        return unit->symbols.items[tokens[name].symbol].definition == NONE &&
+               !is_word(&tokens[token_after(tokens, parameters)], "const");
+    for (int at = body; at < tokens[body].partner; at++)
+        if (may_change_member(unit, at, is_mark(&tokens[name - 1], '&')))
             return true;
     return false;
+}
+
+/* Returns whether that is news. */
+static bool note_changer(Unit *unit, int name, int parameters, int body) {
+    Symbol *symbol = &unit->symbols.items[unit->tokens.items[name].symbol];
+    if (symbol->changes_members || !changes_members(unit, name, parameters, body))
+        return false;
+    symbol->changes_members = true;
+    return true;
+}
+
+/* A method may change members through another, which may stand after it. */
+static void find_changers(Unit *unit) {
+    const CToken *tokens = unit->tokens.items;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (int i = 0; i < unit->host_methods.count; i++) {
+            const HostMethod *method = &unit->host_methods.items[i];
+            grew |= note_changer(unit, method->name, method->parameters, method->body);
+        }
+        for (int at = 1; at < unit->tokens.count; at++) {
+            if (tokens[at].kind != C_NAME || !is_mark(&tokens[at + 1], '('))
+                continue;
+            int body = token_after(tokens, at + 1);
+            body += is_word(&tokens[body], "noexcept");
+            if (is_mark(&tokens[body], '{') && !is_keyword(&tokens[at]))
+                grew |= note_changer(unit, at, at + 1, body);
+        }
+    }
+}
+
+/* Other operators than these show as assignments. */
+static void find_changing_operators(Unit *unit) {
+    const CToken *tokens = unit->tokens.items;
+    for (int i = 0; i < unit->host_methods.count; i++) {
+        const HostMethod *method = &unit->host_methods.items[i];
+        const CToken *name = &tokens[method->name];
+        if (method->owner != NONE && is_word(name, "operator") && is_any_mark(name + 1, "([<") &&
+            changes_members(unit, method->name, method->parameters, method->body))
+            unit->symbols.items[tokens[method->owner].symbol].has_changing_operator = true;
+    }
+    for (int i = 0; i < unit->declarations.count; i++) { /* `operator<<(Size &size, int n)` */
+        const Declaration *function = &unit->declarations.items[i];
+        if (function->kind != DECLARATION_FUNCTION || !are_marks(&tokens[function->name + 1], "<<"))
+            continue;
+        const CToken *type = &tokens[function->parameters + 1];
+        if (type->kind == C_NAME && is_mark(type + 1, '&'))
+            unit->symbols.items[type->symbol].has_changing_operator = true;
+    }
+    for (const CToken *name = tokens + 2; name < tokens + unit->tokens.count; name++) {
+        const CToken *type = name - 1 - is_mark(name - 1, '&');
+        if (name->kind == C_NAME && type->kind == C_NAME && !is_keyword(name))
+            unit->symbols.items[name->symbol].has_changing_operator |=
+                unit->symbols.items[type->symbol].has_changing_operator;
+    }
 }
 
 void unit_prepare_changes(Unit *unit) {
@@ -176,10 +268,12 @@ void unit_prepare_changes(Unit *unit) {
         if (tokens[at].kind != C_NAME)
             continue;
         Symbol *symbol = &unit->symbols.items[tokens[at].symbol];
+        symbol->is_array |= is_mark(&tokens[at + 1], '[') && follows_type(&tokens[at]);
         symbol->is_listed_array |= lists_array(tokens, at);
         symbol->is_stream |= names_stream_type(&tokens[at - 1 - is_mark(&tokens[at - 1], '&')]);
-        symbol->changes_members |= changes_members(unit, at);
     }
+    find_changers(unit);
+    find_changing_operators(unit);
 }
 
 static ChangeKind change_of_array(const Unit *unit, int name) {
@@ -199,16 +293,42 @@ static ChangeKind change_of_array(const Unit *unit, int name) {
                : CHANGE_UNKNOWN;
 }
 
+/* `sizes[0].n = 4` or `sizes[0].grow()` */
+static bool changes_element(const Unit *unit, int name) {
+    const CToken *tokens = unit->tokens.items;
+    if (!unit->symbols.items[tokens[name].symbol].is_array || !is_mark(&tokens[name + 1], '['))
+        return false;
+    int dot = past_subscripts(tokens, name + 1), end = past_members(tokens, dot);
+    return end > dot &&
+           (assigns(&tokens[end]) || calls_changer(unit, end - 1) || escapes(unit, name));
+}
+
+/* `size.grow()`, `size->grow()`, `size.sides[0] = 4` or `size << 4;` */
+static Change change_of_object(const Unit *unit, TokenRun variable) {
+    const CToken *tokens = unit->tokens.items, *next = &tokens[variable.to];
+    const Symbol *last = &unit->symbols.items[next[-1].symbol];
+    bool ends_in_member = variable.to > variable.from + 1;
+    if (ends_in_member && calls_changer(unit, variable.to - 1))
+        return (Change){CHANGE_BY_HELPER, {variable.from, variable.to - 2}};
+    if (are_marks(next, "->") && calls_changer(unit, variable.to + 2))
+        return (Change){CHANGE_BY_HELPER, variable};
+    bool sets_element = ends_in_member && last->is_value_member && is_mark(next, '[') &&
+                        assigns(&tokens[past_subscripts(tokens, variable.to)]);
+    bool is_operand = last->has_changing_operator && is_any_mark(next, "([<") &&
+                      starts_statement(tokens, variable.from);
+    return (Change){sets_element || is_operand ? CHANGE_UNKNOWN : CHANGE_NONE, variable};
+}
+
 Change change_at(const Unit *unit, int at) {
     const CToken *tokens = unit->tokens.items, *name = &tokens[at];
     if (name->kind != C_NAME || is_mark(name - 1, '.'))
         return (Change){0};
-    TokenRun variable = {at, at + 1};
-    while (is_mark(&tokens[variable.to], '.') && tokens[variable.to + 1].kind == C_NAME)
-        variable.to += 2;
-    if (variable.to > at + 1 && is_mark(&tokens[variable.to], '(') &&
-        unit->symbols.items[tokens[variable.to - 1].symbol].changes_members)
-        return (Change){CHANGE_BY_HELPER, {at, variable.to - 2}};
+    TokenRun variable = {at, past_members(tokens, at + 1)};
+    if (changes_element(unit, at))
+        return (Change){CHANGE_UNKNOWN, variable};
+    Change of_object = change_of_object(unit, variable);
+    if (of_object.kind != CHANGE_NONE)
+        return of_object;
     ChangeKind of_array =
         unit->symbols.items[name->symbol].is_listed_array ? change_of_array(unit, at) : CHANGE_NONE;
     if (of_array != CHANGE_NONE)

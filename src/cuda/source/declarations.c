@@ -177,8 +177,16 @@ static void define_declarators(Unit *unit, TokenRun list, Declaration *declarati
     }
 }
 
-static void read_members(Unit *unit, TokenRun body) {
+/* `struct NAME : BASE`, without the base. */
+static TokenRun without_bases(const CToken *tokens, TokenRun head) {
+    return (TokenRun){head.from, find_mark(tokens, head, ':')};
+}
+
+/* `head` goes from `struct` to the brace. */
+static void read_members(Unit *unit, TokenRun head) {
     const CToken *tokens = unit->tokens.items;
+    TokenRun body = inside(tokens, head.to);
+    int owner = read_declarator(tokens, without_bases(tokens, head)).name;
     for (int at = body.from; at < body.to;) {
         if (tokens[at].kind != C_NAME && !is_mark(&tokens[at], '~')) {
             at = token_after(tokens, at);
@@ -193,10 +201,12 @@ static void read_members(Unit *unit, TokenRun body) {
         TokenRun list = {at, member.tokens.to - 1};
         int brace = find_mark(tokens, list, '{');
         bool is_defaulted = is_among(&tokens[member.tokens.to - 2], "default delete");
+        HostMethod method = {member.tokens, member.name, member.parameters,
+                             member.body,   owner,       body.to};
         if (member.kind == DECLARATION_FUNCTION && !member.for_device && !is_defaulted)
-            unit->out_of_memory |= !LIST_ADD(unit->host_methods, member.tokens);
+            unit->out_of_memory |= !LIST_ADD(unit->host_methods, method);
         if (is_among(&tokens[at], "struct union class") && brace < list.to) {
-            read_members(unit, inside(tokens, brace));
+            read_members(unit, (TokenRun){at, brace});
             list.from = token_after(tokens, brace);
         }
         for (TokenRun item;
@@ -212,6 +222,16 @@ static void read_members(Unit *unit, TokenRun body) {
     }
 }
 
+/* A struct within a function is written whole, so it has no methods to leave out. */
+static void read_local_members(Unit *unit, const Declaration *function) {
+    const CToken *tokens = unit->tokens.items;
+    int methods = unit->host_methods.count;
+    for (int at = function->body; at != NONE && at < function->tokens.to; at++)
+        if (is_word(&tokens[at], "struct") && is_mark(&tokens[at + 2], '{'))
+            read_members(unit, (TokenRun){at, at + 2});
+    unit->host_methods.count = methods;
+}
+
 /* struct NAME : BASE { ... } DECLARATORS; with or without typedef. False if it has no body. */
 static bool read_tagged(Unit *unit, TokenRun rest, Declaration *declaration) {
     const CToken *tokens = unit->tokens.items;
@@ -223,13 +243,12 @@ static bool read_tagged(Unit *unit, TokenRun rest, Declaration *declaration) {
     if (!is_among(&tokens[tag], "struct class union enum") || brace == rest.to ||
         find_mark(tokens, rest, '=') < brace)
         return false;
-    define_declarators(unit, (TokenRun){tag, find_mark(tokens, (TokenRun){tag, brace}, ':')},
-                       declaration);
+    define_declarators(unit, without_bases(tokens, (TokenRun){tag, brace}), declaration);
     define_declarators(unit, (TokenRun){token_after(tokens, brace), rest.to}, declaration);
     if (is_word(&tokens[tag], "enum"))
         define_declarators(unit, inside(tokens, brace), declaration);
     else
-        read_members(unit, inside(tokens, brace));
+        read_members(unit, (TokenRun){tag, brace});
     return true;
 }
 
@@ -272,6 +291,7 @@ static void classify(Unit *unit, Declaration *declaration) {
     } else if (declaration->kind == DECLARATION_FUNCTION && !is_word(first, "typedef") &&
                declaration->name > rest.from) {
         define_function(unit, declaration);
+        read_local_members(unit, declaration);
     } else if (read_tagged(unit, rest, declaration)) {
         declaration->kind = DECLARATION_TYPE;
     } else if (is_among(first, "typedef using namespace") ||

@@ -58,3 +58,10 @@ bool is_used_as_type(const CToken *name) {
                           is_any_mark(name + 3, ",)=;") && name[1].spaced != name[2].spaced;
     return name[1].kind == C_NAME || starts_pointer;
 }
+
+bool starts_statement(const CToken *tokens, int at) {
+    const CToken *before = &tokens[at - 1];
+    if (is_mark(before, ')'))
+        return is_among(&tokens[before->partner - 1], "if constexpr for while");
+    return is_any_mark(before, ";{}") || is_among(before, "else do") || before->kind == C_DIRECTIVE;
+}

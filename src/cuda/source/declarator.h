@@ -26,3 +26,4 @@ int step_over(const CToken *tokens, int at, int end);
 bool is_used_as_type(const CToken *name);
 /* Whether a name stands after another, as it does where it is declared. */
 bool follows_type(const CToken *name);
+bool starts_statement(const CToken *tokens, int at);

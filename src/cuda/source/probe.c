@@ -1,6 +1,6 @@
 /* Selects the probe's code, and compiles it until the compiler accepts what is left of it. */
 #include "last_probe.h"
-#include "probe_text.h"
+#include "probe_types.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +71,8 @@ static bool select_code(Probe *probe) {
         selection_close(selection);
         for (int i = 0; i < unit->declarations.count; i++) {
             const Declaration *declaration = &unit->declarations.items[i];
+            if (selection->taken[i] && declaration->kind == DECLARATION_TYPE)
+                name_constructors(probe, declaration);
             TokenRun loose =
                 is_followed(probe, declaration) ? loose_launch(probe, i) : (TokenRun){0, 0};
             bool is_function = selection->taken[i] && is_host_function(declaration);

@@ -1,6 +1,7 @@
 #include "probe_text.h"
 
 #include "probe_host.h"
+#include "probe_types.h"
 
 #include "coalex/base/embedded.h"
 
@@ -93,7 +94,7 @@ static void write_host_function(Probe *probe, int index) {
     write_piece(writer, function->tokens.to - 1);
     bool returns =
         !is_word(name - 1, "void") && probe->refusals.counts[function->tokens.to - 1] == 0;
-    write_text(writer, returns ? "return {}; }" : "}");
+    write_text(writer, returns ? "return coalex_any(); }" : "}");
     if (!probe->launchers[name->symbol] || probe->called[name->symbol] ||
         probe->refusals.counts[function->body] > 0)
         return;
@@ -195,6 +196,8 @@ static void write_code(Probe *probe, int index) {
         write_host_function(probe, index);
     else if (declaration->kind == DECLARATION_VARIABLE)
         write_variable(probe, declaration);
+    else if (declaration->kind == DECLARATION_TYPE)
+        write_type(probe, declaration);
     else
         write_declaration(&probe->writer, declaration);
 }

@@ -75,12 +75,13 @@ void selection_name_text(Selection *selection, const char *text) {
 
 void selection_name_all(Selection *selection, TokenRun tokens) {
     const Unit *unit = selection->unit;
+    const HostMethod *methods = unit->host_methods.items;
     int method = 0;
     for (int at = tokens.from; at < tokens.to; at++) {
-        while (method < unit->host_methods.count && unit->host_methods.items[method].to <= at)
+        while (method < unit->host_methods.count && methods[method].tokens.to <= at)
             method++;
         bool in_host_method =
-            method < unit->host_methods.count && unit->host_methods.items[method].from <= at;
+            method < unit->host_methods.count && methods[method].tokens.from <= at;
         const CToken *token = &unit->tokens.items[at];
         if (token->kind == C_NAME && !in_host_method)
             selection_name(selection, token->symbol);

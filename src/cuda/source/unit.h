@@ -41,6 +41,13 @@ typedef struct {
     int next; /* of the same symbol, or NONE */
 } Definition;
 
+/* A member function that device code cannot call. */
+typedef struct {
+    TokenRun tokens;
+    int name, parameters, body; /* tokens, as in a Declaration */
+    int owner, owner_end;       /* the name of its struct, or NONE, and the } */
+} HostMethod;
+
 typedef struct {
     CToken token;
     int definition;                  /* the latest, or NONE */
@@ -49,8 +56,10 @@ typedef struct {
     int launch_macro;                /* its one #define with a launch; else 0, or NONE */
     bool is_member;                  /* of some struct */
     bool is_value_member;            /* and no pointer */
-    bool changes_members;            /* a function that assigns to one of those */
+    bool changes_members;            /* a function that may assign to one of those */
+    bool has_changing_operator;      /* a struct with such an operator, or a variable of it */
     bool is_stream;                  /* as in `ifstream file(path);` */
+    bool is_array;                   /* as in `Size sizes[2];` */
     bool is_listed_array;            /* as in `int sizes[] = {1, 2};` */
 } Symbol;
 
@@ -62,7 +71,7 @@ typedef struct {
     void *symbol_tree;
     LIST(Declaration) declarations;
     LIST(Definition) definitions;
-    LIST(TokenRun) host_methods;
+    LIST(HostMethod) host_methods;
     Phrase lost_lines;          /* a missing header that is included within a body, or "" */
     LIST(Phrase) other_headers; /* that it includes, and that are not the user's */
     int includer;               /* the file in whose place it was read, or 0 */

@@ -153,10 +153,13 @@ void write_directives(Writer *writer, int before) {
             write_directive(writer, writer->passed, false);
 }
 
-static bool is_in_host_method(const Unit *unit, int at) {
-    for (int i = 0; i < unit->host_methods.count; i++)
-        if (at >= unit->host_methods.items[i].from && at < unit->host_methods.items[i].to)
+static bool is_left_out(const Writer *writer, int at) {
+    const Unit *unit = writer->selection->unit;
+    for (int i = 0; i < unit->host_methods.count && !writer->keeps_methods; i++) {
+        TokenRun method = unit->host_methods.items[i].tokens;
+        if (at >= method.from && at < method.to)
             return true;
+    }
     return false;
 }
 
@@ -174,10 +177,10 @@ void write_tokens(Writer *writer, TokenRun tokens) {
     for (int at = tokens.from; at < tokens.to; at++) {
         const CToken *token = &unit->tokens.items[at];
         if (token->kind == C_DIRECTIVE && at >= writer->passed)
-            write_directive(writer, at, !writer->piece && !is_in_host_method(unit, at));
+            write_directive(writer, at, !writer->piece && !is_left_out(writer, at));
         if (at >= writer->passed)
             writer->passed = at + 1;
-        if (token->kind == C_DIRECTIVE || is_in_host_method(unit, at) || annotates_lambda(token))
+        if (token->kind == C_DIRECTIVE || is_left_out(writer, at) || annotates_lambda(token))
             continue;
         /* Device code that was cut off must not pass for whole. */
         if (token->made_up && !writer->piece && !is_mark(token, ';'))

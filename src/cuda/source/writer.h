@@ -25,6 +25,7 @@ typedef struct {
     int file, line, column; /* where the compiler takes the text to be; line 0 if nowhere */
     int passed;             /* the directives before this token have been written */
     bool for_host;          /* its directives must find no __CUDA_ARCH__ */
+    bool keeps_methods;     /* the host's, which are otherwise left out */
 } Writer;
 
 #define PIECE_FILE "/coalex/piece"
@@ -38,6 +39,6 @@ void write_piece(Writer *writer, int piece);
 void write_text(Writer *writer, const char *format, ...) PRINTF_LIKE(2);
 /* The directives before a token, as far as they have not been written. */
 void write_directives(Writer *writer, int before);
-/* With the directives before and among them, and without host methods. */
+/* With the directives before and among them. */
 void write_tokens(Writer *writer, TokenRun tokens);
 void write_declaration(Writer *writer, const Declaration *declaration);
