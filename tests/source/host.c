@@ -315,6 +315,23 @@ static void what_a_method_may_have_set_is_a_stated_guess(void **state) {
         assert_assumes(programs[i], "Guessed arguments: n =");
 }
 
+static void a_launchers_types_need_not_compile(void **state) {
+    (void)state;
+#define RESULT "struct Result { bool ok = true; std::string text; };\n"
+#define BODY " { float *a; k<<<3, 32>>>(a, n); return {}; }\n"
+    static const char *const programs[] = {
+        FILL RESULT "Result run(int n)" BODY "int main() { Result r = run(5); }",
+        FILL RESULT "Result run(int n);\nint main() { run(5); }\nResult run(int n)" BODY,
+        FILL RESULT "int run(Result &r, int n)" BODY "int main() { Result r; run(r, 5); }",
+        FILL RESULT "Result run() { float *a, *b; k<<<3, 32>>>(b, 5); return {}; }\n"
+                    "int main() { Result r = run(); }",
+        FILL "static lib::Result run(int n)" BODY "int main() { run(5); }",
+        FILL "template <int n> std::vector<lib::Row> run()" BODY "int main() { run<5>(); }",
+    };
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        assert_launch(programs[i], "k<<<3, 32>>>(a, 5)");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -342,6 +359,7 @@ int main(void) {
         cmocka_unit_test(two_unknown_values_are_not_taken_to_be_equal),
         cmocka_unit_test(a_constructor_gives_its_values),
         cmocka_unit_test(what_a_method_may_have_set_is_a_stated_guess),
+        cmocka_unit_test(a_launchers_types_need_not_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,14 +5,31 @@
 
 #include "coalex/base/embedded.h"
 
-/* Without the types of the host's libraries, such as std::string and cv::Mat. */
+static bool is_refused_type(const Probe *probe, const CToken *name) {
+    const Unit *unit = probe->unit;
+    int latest = name->kind == C_NAME ? unit->symbols.items[name->symbol].definition : NONE;
+    if (latest == NONE)
+        return false;
+    const Declaration *type =
+        &unit->declarations.items[unit->definitions.items[latest].declaration];
+    return type->kind == DECLARATION_TYPE && probe->refusals.counts[type->tokens.from] > 0;
+}
+
+/* One of the host's libraries, such as std::string and cv::Mat, or a struct that holds one. */
+static bool has_host_type(const Probe *probe, TokenRun parameter) {
+    for (int at = parameter.from; at < parameter.to; at++)
+        if (is_refused_type(probe, &probe->tokens[at]))
+            return true;
+    return find_mark(probe->tokens, parameter, ':') < parameter.to;
+}
+
 static void write_plain_parameters(Probe *probe, const Declaration *function) {
     Writer *writer = &probe->writer;
     TokenRun list = inside(probe->tokens, function->parameters);
     write_text(writer, "(");
     for (TokenRun item; take_item(probe->tokens, &list, &item);) {
         int name = read_declarator(probe->tokens, item).name;
-        if (find_mark(probe->tokens, item, ':') < item.to && name != NONE)
+        if (has_host_type(probe, item) && name != NONE)
             write_text(writer, "coalex_any %s", spelling(&probe->tokens[name]).text);
         else
             write_tokens(writer, item);
@@ -21,16 +38,42 @@ static void write_plain_parameters(Probe *probe, const Declaration *function) {
     write_text(writer, ")");
 }
 
+/* Its definition or its prototype, but not `template void launch<float>(...);`. */
+static bool is_launcher(const Probe *probe, const Declaration *function) {
+    const CToken *first = &probe->tokens[function->tokens.from];
+    return function->kind == DECLARATION_FUNCTION && !function->for_device &&
+           probe->launchers[declared_symbol(probe->unit, function)] &&
+           !are_marks(&probe->tokens[function->name - 2], "::") &&
+           (!is_word(first, "template") || is_mark(first + 1, '<'));
+}
+
+/* The probe never uses a launcher's result, so its type need not compile. An unknown type there
+ * would derail the compiler, which would then refuse sound statements too. */
+static bool loses_result(const Probe *probe, const Declaration *function) {
+    return is_launcher(probe, function) && (!is_keyword(&probe->tokens[function->name - 1]) ||
+                                            probe->refusals.counts[function->tokens.from] > 0);
+}
+
 static void write_head(Probe *probe, const Declaration *function, const char *attribute) {
     Writer *writer = &probe->writer;
-    write_tokens(writer, (TokenRun){function->tokens.from, function->name});
+    TokenRun start = {function->tokens.from, function->name};
+    if (loses_result(probe, function)) {
+        TokenRun header = template_parameters(probe->tokens, start);
+        write_tokens(writer,
+                     (TokenRun){start.from, header.from == NONE ? start.from : header.to + 1});
+        write_text(writer, " void");
+    } else {
+        write_tokens(writer, start);
+    }
     write_text(writer, " %s ", attribute);
     if (is_word(&probe->tokens[function->name], "main"))
         write_text(writer, "coalex_main");
     else
         write_tokens(writer, (TokenRun){function->name, function->name + 1});
     if (probe->refusals.counts[function->tokens.from] == 0)
-        write_tokens(writer, (TokenRun){function->name + 1, function->body});
+        write_tokens(writer,
+                     (TokenRun){function->name + 1,
+                                function->body == NONE ? function->tokens.to - 1 : function->body});
     else
         write_plain_parameters(probe, function);
 }
@@ -92,8 +135,8 @@ static void write_host_function(Probe *probe, int index) {
     write_host_body(writer, &probe->bodies[index], probe->refusals.counts);
     write_directives(writer, function->tokens.to);
     write_piece(writer, function->tokens.to - 1);
-    bool returns =
-        !is_word(name - 1, "void") && probe->refusals.counts[function->tokens.to - 1] == 0;
+    bool returns = !is_word(name - 1, "void") && !loses_result(probe, function) &&
+                   probe->refusals.counts[function->tokens.to - 1] == 0;
     write_text(writer, returns ? "return coalex_any(); }" : "}");
     if (!probe->launchers[name->symbol] || probe->called[name->symbol] ||
         probe->refusals.counts[function->body] > 0)
@@ -177,8 +220,12 @@ static void write_members(Probe *probe) {
 static int chances(const Probe *probe, const Declaration *declaration) {
     if (declaration->kind == DECLARATION_VARIABLE)
         return REFUSED_WITH_TYPE;
-    return is_host_function(declaration) &&
-           probe->launchers[declared_symbol(probe->unit, declaration)];
+    return is_launcher(probe, declaration);
+}
+
+static void write_prototype(Probe *probe, const Declaration *function) {
+    write_head(probe, function, "");
+    write_text(&probe->writer, ";");
 }
 
 static void write_code(Probe *probe, int index) {
@@ -194,6 +241,8 @@ static void write_code(Probe *probe, int index) {
         write_kernel(probe, index);
     else if (is_host_function(declaration) && probe->bodies[index].unit)
         write_host_function(probe, index);
+    else if (loses_result(probe, declaration))
+        write_prototype(probe, declaration);
     else if (declaration->kind == DECLARATION_VARIABLE)
         write_variable(probe, declaration);
     else if (declaration->kind == DECLARATION_TYPE)
