@@ -332,6 +332,28 @@ static void a_launchers_types_need_not_compile(void **state) {
         assert_launch(programs[i], "k<<<3, 32>>>(a, 5)");
 }
 
+static void a_shape_may_stand_at_file_scope(void **state) {
+    (void)state;
+    static const char *const shapes[] = {
+        "dim3 block(64);\ndim3 grid(N / block.x);",
+        "const dim3 block(64);\nstatic const dim3 grid(N / block.x);",
+        "dim3 block{64}, grid = dim3(N / block.x);",
+        "int threads(64);\ndim3 block = threads;\nint blocks = N / block.x;\ndim3 grid(blocks);",
+    };
+    for (int i = 0; i < COUNT_OF(shapes); i++)
+        assert_launch(phrase_format("const int N = 320;\n%s\n%s"
+                                    "int main() { k<<<grid, block>>>(a, 8); }",
+                                    shapes[i], FILL)
+                          .text,
+                      "k<<<5, 64>>>(a, 8)");
+    assert_assumes(FILL "dim3 block(64), grid(5);\nvoid grow() { grid.x *= 2; }\n"
+                        "int main() { grow(); k<<<grid, block>>>(a, 8); }",
+                   "The launch is a guess: grid");
+    assert_assumes(FILL "int m = 1, n = 8;\nvoid grow() { n *= 2; }\n"
+                        "int main() { grow(); k<<<1, 32>>>(a, n); }",
+                   "Guessed arguments: n =");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -360,6 +382,7 @@ int main(void) {
         cmocka_unit_test(a_constructor_gives_its_values),
         cmocka_unit_test(what_a_method_may_have_set_is_a_stated_guess),
         cmocka_unit_test(a_launchers_types_need_not_compile),
+        cmocka_unit_test(a_shape_may_stand_at_file_scope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -166,25 +166,50 @@ static bool changes_global(const Probe *probe, const Declaration *code, const CT
     return changes;
 }
 
-static bool is_ever_changed(const Probe *probe, const Declaration *variable) {
+static bool is_ever_changed(const Probe *probe, const Declaration *variable, int name) {
     for (int i = 0; i < probe->unit->declarations.count; i++) {
         const Declaration *code = &probe->unit->declarations.items[i];
-        if (code != variable && changes_global(probe, code, &probe->tokens[variable->name]))
+        if (code != variable && changes_global(probe, code, &probe->tokens[name]))
             return true;
     }
     return false;
 }
 
-/* A global variable has a value that the compiler knows only if it is const. */
+/* Whether all that it declares keep the values that they start with. */
+static bool keeps_values(const Probe *probe, const Declaration *variable) {
+    TokenRun list = variable->tokens;
+    for (TokenRun item; take_item(probe->tokens, &list, &item);) {
+        int name = read_declarator(probe->tokens, item).name;
+        if (name == NONE || !is_any_mark(&probe->tokens[name + 1], "=({") ||
+            is_ever_changed(probe, variable, name))
+            return false;
+    }
+    return true;
+}
+
+/* The compiler knows a global variable's value only if it is const. Another's value may use its
+ * members, as in `dim3 grid(n / block.x)`, only if it is constexpr. */
+static const char *fixing_word(const Probe *probe, const Declaration *variable) {
+    if (variable->name == NONE)
+        return "";
+    bool is_shape = is_word(&probe->tokens[variable->name - 1], "dim3"), is_const = false;
+    for (int at = variable->tokens.from; at < variable->name; at++) {
+        if (is_among(&probe->tokens[at], "constexpr __device__ __constant__ __managed__"))
+            return "";
+        is_const |= is_word(&probe->tokens[at], "const");
+    }
+    if ((variable->for_device && !(is_const && is_shape)) || !keeps_values(probe, variable))
+        return "";
+    return is_shape ? "constexpr " : "const ";
+}
+
 static void write_variable(Probe *probe, const Declaration *variable) {
-    if (probe->refusals.counts[variable->tokens.from] == REFUSED_WITH_TYPE) {
+    int refusals = probe->refusals.counts[variable->tokens.from];
+    if (refusals == REFUSED_WITH_TYPE) {
         write_untyped(&probe->writer, variable->tokens);
         return;
     }
-    if (!variable->for_device && variable->name != NONE &&
-        probe->refusals.counts[variable->tokens.from] == 0 &&
-        is_mark(&probe->tokens[variable->name + 1], '=') && !is_ever_changed(probe, variable))
-        write_text(&probe->writer, "const ");
+    write_text(&probe->writer, "%s", refusals == 0 ? fixing_word(probe, variable) : "");
     write_declaration(&probe->writer, variable);
 }
 
