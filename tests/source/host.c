@@ -354,6 +354,16 @@ static void a_shape_may_stand_at_file_scope(void **state) {
                    "Guessed arguments: n =");
 }
 
+static void a_guess_names_the_headers_that_were_not_read(void **state) {
+    (void)state;
+#define HEADERS "#include <opencv2/core.hpp>\n#include \"cuda_runtime.h\"\n#include \"../util.h\"\n"
+    assert_assumes(HEADERS FILL MAIN("n = usual_size();"),
+                   "not in the file's folder or under -I: ../util.h. To allow '..', give -I");
+    Opened opened = open_kernel(HEADERS FILL MAIN(""), NULL);
+    assert_string_equal(assumptions_of(&opened).text, "");
+    close_kernel(&opened);
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -383,6 +393,7 @@ int main(void) {
         cmocka_unit_test(what_a_method_may_have_set_is_a_stated_guess),
         cmocka_unit_test(a_launchers_types_need_not_compile),
         cmocka_unit_test(a_shape_may_stand_at_file_scope),
+        cmocka_unit_test(a_guess_names_the_headers_that_were_not_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

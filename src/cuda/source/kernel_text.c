@@ -111,13 +111,14 @@ static bool may_be_constant(const Unit *unit, int symbol) {
     return true;
 }
 
-static Phrase missing_headers(const Unit *unit) {
+Phrase missing_headers(const Unit *unit, HeaderChoice choice) {
     Phrase names = {0};
     bool lies_above = false;
     for (int i = 0, listed = 0; i < unit->other_headers.count && listed < LISTED_HEADERS; i++) {
-        const char *name = unit->other_headers.items[i].text;
+        const char *name = unit->other_headers.items[i].name.text;
         if (fnmatch(SYSTEM_HEADERS, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
-            strstr(names.text, name))
+            strstr(names.text, name) ||
+            (choice == QUOTED_HEADERS && !unit->other_headers.items[i].is_quoted))
             continue;
         phrase_add_item(&names, "%.60s", name);
         listed++;
@@ -137,10 +138,10 @@ static Phrase advice(const Unit *unit, const Message *message, CompileFailure *f
     if (sscanf(message->text.text, "identifier \"%47[^\"]\" is undefined%n", name.text, &length) !=
             1 ||
         length == 0)
-        return missing_headers(unit);
+        return missing_headers(unit, ANY_HEADERS);
     int symbol = unit_symbol(unit, name.text, (int)strlen(name.text));
     if (symbol == NONE)
-        return missing_headers(unit);
+        return missing_headers(unit, ANY_HEADERS);
     int latest = unit->symbols.items[symbol].definition;
     const Declaration *known =
         latest == NONE ? NULL
@@ -152,10 +153,10 @@ static Phrase advice(const Unit *unit, const Message *message, CompileFailure *f
     if (fnmatch("cuda[A-Z]*", name.text, 0) == 0 && !may_be_constant(unit, symbol))
         return phrase_format(DYNAMIC_PARALLELISM);
     if (!may_be_constant(unit, symbol))
-        return missing_headers(unit);
+        return missing_headers(unit, ANY_HEADERS);
     failure->missing = name;
     return phrase_format("; if it is a constant, give it with -D %s=VALUE%s", name.text,
-                         missing_headers(unit).text);
+                         missing_headers(unit, ANY_HEADERS).text);
 }
 
 static void explain(const Unit *unit, int declaration, const char *log, CompileFailure *failure) {
@@ -205,7 +206,8 @@ char *compile_kernel(const Unit *unit, int declaration, const char *instance,
     selection_release(&selection);
     free(text);
     if (!result && failure->error.bad_input) /* NVRTC can crash on a template that is undefined */
-        error_input(&failure->error, "%s%s", failure->error.message, missing_headers(unit).text);
+        error_input(&failure->error, "%s%s", failure->error.message,
+                    missing_headers(unit, ANY_HEADERS).text);
     if (compiled || !result)
         return result;
     explain(unit, declaration, result, failure);

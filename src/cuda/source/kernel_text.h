@@ -15,3 +15,9 @@ typedef struct {
 char *compile_kernel(const Unit *unit, int declaration, const char *instance,
                      const Overrides *overrides, const CompileTarget *target, KernelExtras *extras,
                      CompileFailure *failure);
+
+typedef enum { ANY_HEADERS, QUOTED_HEADERS } HeaderChoice;
+
+/* "; not in the file's folder or under -I: util.h", to end a sentence with. Empty if only the
+ * system's headers were passed over. */
+Phrase missing_headers(const Unit *unit, HeaderChoice choice);

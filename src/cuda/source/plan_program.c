@@ -2,6 +2,7 @@
 #include "plan_program.h"
 
 #include "buffers.h"
+#include "kernel_text.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -18,6 +19,13 @@ static Phrase oversized_block(const Maker *maker) {
     return phrase_format(
         "The program's launch would fail: its block has %s threads, and %s is the most. ",
         word_count(threads).text, word_count(MOST_BLOCK_THREADS).text);
+}
+
+static void state_missing_headers(Maker *maker) {
+    Phrase headers = missing_headers(&maker->instance->question->unit, QUOTED_HEADERS);
+    if (*headers.text)
+        *new_assumption(maker) =
+            phrase_format("A header may hold what was guessed%s.", headers.text);
 }
 
 static void state_launch_guesses(Maker *maker) {
@@ -52,6 +60,8 @@ static void state_launch_guesses(Maker *maker) {
                           oversized_block(maker).text, shapes.text);
     if (*values.text)
         *new_assumption(maker) = phrase_format("Guessed arguments: %.450s.", values.text);
+    if (instance->guessed_name || *shapes.text || *values.text)
+        state_missing_headers(maker);
     if (guesses_strides)
         *new_assumption(maker) =
             phrase_format("Strides that are not given are guessed: row by row, without gaps.");

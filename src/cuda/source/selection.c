@@ -244,8 +244,8 @@ static void write_cub_includes(FILE *out, const Selection *selection) {
 const char *missing_vector_header(const Unit *unit, const bool *named) {
     const char *header = NULL;
     for (int i = 0; i < unit->other_headers.count; i++)
-        if (matches("?(*/)@(helper|cutil)_math.h", unit->other_headers.items[i].text))
-            header = unit->other_headers.items[i].text;
+        if (matches("?(*/)@(helper|cutil)_math.h", unit->other_headers.items[i].name.text))
+            header = unit->other_headers.items[i].name.text;
     for (int symbol = 0; header && symbol < unit->symbols.count; symbol++)
         if (named[symbol] && matches("@(?(make_)@(float|int|uint)[234]|lerp|clamp|fracf)",
                                      spelling(&unit->symbols.items[symbol].token).text))
@@ -274,8 +274,8 @@ void write_toolkit_includes(FILE *out, const Selection *selection) {
         if (library->header)
             fprintf(out, "#include <%s>\n", library->header);
         for (int i = 0; i < unit->other_headers.count; i++)
-            if (matches(library->further, unit->other_headers.items[i].text))
-                fprintf(out, "#include <%s>\n", unit->other_headers.items[i].text);
+            if (matches(library->further, unit->other_headers.items[i].name.text))
+                fprintf(out, "#include <%s>\n", unit->other_headers.items[i].name.text);
     }
     if (selection_names_any(selection, "cooperative_groups") &&
         selection_names_any(selection, "reduce"))

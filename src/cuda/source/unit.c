@@ -219,7 +219,8 @@ static bool include(Reader *reader, const CToken *bracket, int nesting) {
         return read_header(reader, path, nesting + 1);
     if (reader->depth > 0 && !opens_scope(innermost(reader)))
         unit->lost_lines = name;
-    return LIST_ADD(unit->other_headers, name) || error_no_memory(reader->error);
+    OtherHeader header = {name, bracket->kind == C_LITERAL};
+    return LIST_ADD(unit->other_headers, header) || error_no_memory(reader->error);
 }
 
 /* What `#if 0` hides need not be code. Stops before its #else or #endif. */

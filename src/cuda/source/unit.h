@@ -63,6 +63,12 @@ typedef struct {
     bool is_listed_array;            /* as in `int sizes[] = {1, 2};` */
 } Symbol;
 
+/* One that is included, but not read. */
+typedef struct {
+    Phrase name;
+    bool is_quoted;
+} OtherHeader;
+
 typedef struct {
     LIST(SourceFile) files;
     LIST(char *) expansions; /* of macros that launch. Their tokens have the call's line */
@@ -72,9 +78,9 @@ typedef struct {
     LIST(Declaration) declarations;
     LIST(Definition) definitions;
     LIST(HostMethod) host_methods;
-    Phrase lost_lines;          /* a missing header that is included within a body, or "" */
-    LIST(Phrase) other_headers; /* that it includes, and that are not the user's */
-    int includer;               /* the file in whose place it was read, or 0 */
+    Phrase lost_lines; /* a missing header that is included within a body, or "" */
+    LIST(OtherHeader) other_headers;
+    int includer; /* the file in whose place it was read, or 0 */
     int caller; /* the neighbour that calls it, or 0. That and later files are only for the probe */
     bool out_of_memory;
 } Unit;
