@@ -335,6 +335,24 @@ static void a_guessed_type_is_one_that_the_file_writes(void **state) {
     close_kernel(&opened);
 }
 
+static void a_kernels_name_may_be_overloaded(void **state) {
+    (void)state;
+    assert_launch("__global__ void log(float *a, int n = 1) { a[n] = log(*a); }\n"
+                  "int main() { log<<<2, 32>>>(a, 3); }",
+                  "log<<<2, 32>>>(a, 3)");
+    assert_assumes("__global__ void exp(float *a, const __grid_constant__ int n) { a[n] = 1; }",
+                   "Guessed arguments: n =");
+    assert_assumes("namespace lib {\nusing Size = int;\n__device__ int k(int n) { return n; }\n"
+                   "__global__ void k(float *a, Size n) { a[k(n)] = 1; }\n}",
+                   "Guessed arguments: n =");
+    assert_assumes("template <class T> __device__ T k(T n) { return n; }\n"
+                   "template <class T> __global__ void k(T *a, int n) { a[k(n)] = 1; }",
+                   "Guessed arguments: n =");
+    assert_assumes("__global__ void k(float *a, int n) { a[n] = 1; }\n"
+                   "__global__ void k(int *a) { *a = 1; }",
+                   "Guessed arguments: n =");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -362,6 +380,7 @@ int main(void) {
         cmocka_unit_test(sizes_may_come_of_real_arithmetic),
         cmocka_unit_test(a_neighbours_launch_that_fails_is_stated_and_replaced),
         cmocka_unit_test(a_flat_block_fills_its_square_tile),
+        cmocka_unit_test(a_kernels_name_may_be_overloaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

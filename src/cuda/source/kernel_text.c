@@ -35,7 +35,9 @@ static void take_kernel(Selection *selection, int chosen) {
     }
 }
 
-static char *kernel_text(const Selection *selection, const Overrides *overrides, Error *error) {
+/* `overloaded` is a kernel whose type is wanted, or NULL. */
+static char *kernel_text(const Selection *selection, const Overrides *overrides,
+                         const Declaration *overloaded, Error *error) {
     const Unit *unit = selection->unit;
     TextBuffer buffer;
     if (!text_buffer_begin(&buffer, error))
@@ -48,6 +50,8 @@ static char *kernel_text(const Selection *selection, const Overrides *overrides,
         if (declaration->kind == DECLARATION_SCOPE ||
             (selection->taken[i] && declaration->kind != DECLARATION_MACRO))
             write_declaration(&writer, declaration);
+        if (declaration == overloaded)
+            write_kernel_type(&writer, declaration);
     }
     write_directives(&writer, unit->tokens.count);
     fputc('\n', buffer.out);
@@ -182,33 +186,70 @@ static void explain(const Unit *unit, int declaration, const char *log, CompileF
     }
 }
 
+typedef struct {
+    const Selection *selection;
+    const Overrides *overrides;
+    const CompileTarget *target;
+    char **assembly; /* may be NULL */
+    bool compiled;
+} Compilation;
+
+/* Gives PTX or the compiler's messages. */
+static char *compile_selection(Compilation *compilation, const char *instance,
+                               const Declaration *overloaded, Error *error) {
+    char *text = kernel_text(compilation->selection, compilation->overrides, overloaded, error);
+    if (!text)
+        return NULL;
+    NvrtcSource source = selection_source(compilation->selection, text);
+    source.instance = instance;
+    source.line_info = true;
+    char *result = process_compile(compilation->target, source, &compilation->compiled,
+                                   compilation->assembly, error);
+    free(text);
+    return result;
+}
+
+/* "(ns::KERNEL_TYPE<16> *)ns::tile<16>" */
+static Phrase with_cast(const Unit *unit, const Declaration *kernel, const char *instance) {
+    int name_end = (int)strcspn(instance, "<");
+    return phrase_format("(%.*s" KERNEL_TYPE "%s *)%s",
+                         name_end - unit->tokens.items[kernel->name].length, instance, kernel->name,
+                         instance + name_end, instance);
+}
+
+/* Only the compiler knows all the names that it overloads, such as log. */
+static char *compile_instance(Compilation *compilation, int declaration, const char *instance,
+                              Error *error) {
+    char *result = compile_selection(compilation, instance, NULL, error);
+    if (!result || compilation->compiled || !instance ||
+        !strstr(result, "cannot determine which instance of"))
+        return result;
+    free(result);
+    const Unit *unit = compilation->selection->unit;
+    const Declaration *kernel = &unit->declarations.items[declaration];
+    return compile_selection(compilation, with_cast(unit, kernel, instance).text, kernel, error);
+}
+
 char *compile_kernel(const Unit *unit, int declaration, const char *instance,
                      const Overrides *overrides, const CompileTarget *target, KernelExtras *extras,
                      CompileFailure *failure) {
     Selection selection;
-    char *text = NULL, *result = NULL;
-    bool compiled = false;
+    Compilation compilation = {&selection, overrides, target,
+                               .assembly = extras ? &extras->assembly : NULL};
+    char *result = NULL;
     if (selection_start(&selection, unit, false, &failure->error)) {
         take_kernel(&selection, declaration);
         selection_name_text(&selection, instance ? instance : "");
         selection_close(&selection);
         if (extras)
             memcpy(extras->named, selection.named, (size_t)unit->symbols.count * sizeof(bool));
-        text = kernel_text(&selection, overrides, &failure->error);
-    }
-    if (text) {
-        NvrtcSource source = selection_source(&selection, text);
-        source.instance = instance;
-        source.line_info = true;
-        result = process_compile(target, source, &compiled, extras ? &extras->assembly : NULL,
-                                 &failure->error);
+        result = compile_instance(&compilation, declaration, instance, &failure->error);
     }
     selection_release(&selection);
-    free(text);
     if (!result && failure->error.bad_input) /* NVRTC can crash on a template that is undefined */
         error_input(&failure->error, "%s%s", failure->error.message,
                     missing_headers(unit, ANY_HEADERS).text);
-    if (compiled || !result)
+    if (compilation.compiled || !result)
         return result;
     explain(unit, declaration, result, failure);
     free(result);

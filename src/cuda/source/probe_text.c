@@ -78,6 +78,39 @@ static void write_head(Probe *probe, const Declaration *function, const char *at
         write_plain_parameters(probe, function);
 }
 
+/* A plain kernel may have the name of a built-in function, such as log. */
+static bool may_have_namesake(const Unit *unit, const Declaration *kernel) {
+    int latest = unit->symbols.items[declared_symbol(unit, kernel)].definition;
+    return !is_word(&unit->tokens.items[kernel->tokens.from], "template") ||
+           unit->definitions.items[latest].next != NONE;
+}
+
+/* An overloaded name is refused at first, and then gets a cast. */
+static void write_requests(Probe *probe, int index) {
+    const Declaration *kernel = &probe->unit->declarations.items[index];
+    Writer *writer = &probe->writer;
+    int refusals = probe->refusals.counts[kernel->body];
+    bool is_overloaded = refusals == 1 && may_have_namesake(probe->unit, kernel);
+    if (refusals > 0 && !is_overloaded)
+        return;
+    write_piece(writer, kernel->body);
+    if (is_overloaded)
+        write_kernel_type(writer, kernel);
+    for (int i = 0; i < probe->order->request_count; i++) {
+        const char *arguments = probe->order->requests[i].template_arguments.text;
+        if (probe->order->requests[i].declaration != index)
+            continue;
+        write_text(
+            writer,
+            "COALEX_ROOT void coalex_request_%d() { coalex_tell<TELL_REQUEST>(%d); coalex_call(", i,
+            i);
+        if (is_overloaded)
+            write_text(writer, "(" KERNEL_TYPE "%s *)", kernel->name, arguments);
+        write_text(writer, "%.*s%s); }", probe->tokens[kernel->name].length,
+                   probe->tokens[kernel->name].text, arguments);
+    }
+}
+
 static void write_kernel(Probe *probe, int index) {
     const Declaration *kernel = &probe->unit->declarations.items[index];
     Writer *writer = &probe->writer;
@@ -99,16 +132,7 @@ static void write_kernel(Probe *probe, int index) {
     }
     write_directives(writer, kernel->tokens.to);
     write_text(writer, "}");
-    if (probe->refusals.counts[kernel->body] > 0)
-        return;
-    write_piece(writer, kernel->body);
-    for (int i = 0; i < probe->order->request_count; i++)
-        if (probe->order->requests[i].declaration == index)
-            write_text(writer,
-                       "COALEX_ROOT void coalex_request_%d() { coalex_tell<TELL_REQUEST>(%d); "
-                       "coalex_call(%.*s%s); }",
-                       i, i, probe->tokens[kernel->name].length, probe->tokens[kernel->name].text,
-                       probe->order->requests[i].template_arguments.text);
+    write_requests(probe, index);
 }
 
 /* The function's name, with the arguments of the first `template void launch<float>(...);`. */

@@ -230,3 +230,30 @@ void write_declaration(Writer *writer, const Declaration *declaration) {
     }
     write_tokens(writer, rest);
 }
+
+/* Without defaults and __grid_constant__, which a type cannot have. */
+static void write_bare_parameters(Writer *writer, TokenRun list) {
+    const CToken *tokens = writer->selection->unit->tokens.items;
+    for (TokenRun item; take_item(tokens, &list, &item);) {
+        item.to = find_mark(tokens, item, '=');
+        for (int at = item.from; at < item.to; at++) {
+            if (!is_word(&tokens[at], "__grid_constant__"))
+                continue;
+            write_tokens(writer, (TokenRun){item.from, at});
+            item.from = at + 1;
+        }
+        write_tokens(writer, item);
+        write_text(writer, list.from < list.to ? "," : "");
+    }
+}
+
+void write_kernel_type(Writer *writer, const Declaration *kernel) {
+    const CToken *tokens = writer->selection->unit->tokens.items;
+    TokenRun header = template_parameters(tokens, kernel->tokens);
+    if (header.from != NONE)
+        write_tokens(writer, (TokenRun){kernel->tokens.from, header.to + 1});
+    write_text(writer, " using " KERNEL_TYPE " = void(", kernel->name);
+    write_bare_parameters(writer, inside(tokens, kernel->parameters));
+    write_text(writer, ");");
+    writer->line = 0;
+}

@@ -29,6 +29,7 @@ typedef struct {
 } Writer;
 
 #define PIECE_FILE "/coalex/piece"
+#define KERNEL_TYPE "coalex_kernel_type_%d" /* by the token of the kernel's name */
 #define NUMBERED_FILE "/coalex/file"
 
 /* As the compiler knows one of the unit's files. */
@@ -42,3 +43,6 @@ void write_directives(Writer *writer, int before);
 /* With the directives before and among them. */
 void write_tokens(Writer *writer, TokenRun tokens);
 void write_declaration(Writer *writer, const Declaration *declaration);
+/* Declares KERNEL_TYPE as the kernel's type, with its template's parameters. A cast to that tells
+ * it from other functions of its name. */
+void write_kernel_type(Writer *writer, const Declaration *kernel);
