@@ -201,6 +201,15 @@ static void a_guessed_block_is_a_whole_warp_for_matrices(void **state) {
         "block 32.");
 }
 
+static void a_guess_shrinks_for_three_nested_loops(void **state) {
+    (void)state;
+    assert_launch("__global__ void k(float *a, float *b, int n, int m, int d) {\n"
+                  "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++)\n"
+                  "for (int l = 0; l < d; l++) a[i + l * n] += b[j + l * m]; }\n"
+                  "int main() { k<<<1, 1>>>(a, b, n, m, d); }",
+                  "k<<<1, 1>>>(a, b, 64, 64, 64)");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -217,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_guessed_block_follows_the_numbers_in_the_index),
         cmocka_unit_test(a_zero_is_not_guessed_where_it_idles_the_kernel),
         cmocka_unit_test(a_guessed_block_is_a_whole_warp_for_matrices),
+        cmocka_unit_test(a_guess_shrinks_for_three_nested_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,10 @@ enum {
     REHEARSAL_SCALE =
         16, /* a block is short enough if it ends with sizes this many times smaller */
     MOST_SMALL_TRIALS = 6,
+    MOST_BLOCK_WORK = 1 << 25, /* instructions: half of what counting waits for */
 };
+
+static const double GROWTH_NOISE = 0.2; /* in doublings */
 
 typedef struct {
     Instance *instance;
@@ -235,6 +238,17 @@ static Trial try_size(const Guesser *guesser, KernelPlan *plan, bool has_grid, i
     return outcome;
 }
 
+/* Of a block at full size, from how it grows as the rehearsal's sizes double. Each of several
+ * nested loops doubles it. */
+static double expected_work(const Guesser *guesser, KernelPlan rehearsal, int64_t size) {
+    double work = (double)guess_work(guesser->instance, guesser->choices, &rehearsal);
+    set_sizes(guesser, &rehearsal, size / REHEARSAL_SCALE / 2);
+    double less = (double)guess_work(guesser->instance, guesser->choices, &rehearsal);
+    /* At such sizes the outer loops still weigh, and hide some of the growth. */
+    double depth = ceil(log2(fmax(work, 1) / fmax(less, 1)) - GROWTH_NOISE);
+    return work * pow(REHEARSAL_SCALE, depth);
+}
+
 /* A block that outlasts its trial is judged by a smaller one, which shows how it ends. */
 static Trial rehearse(const Guesser *guesser, KernelPlan start, bool has_grid, int64_t size) {
     if (size > LONG_LOOP_SIZE)
@@ -244,6 +258,8 @@ static Trial rehearse(const Guesser *guesser, KernelPlan start, bool has_grid, i
     Trial smaller = try_size(guesser, &start, has_grid, size / REHEARSAL_SCALE);
     if (smaller == TRIAL_FAULTS && size / REHEARSAL_SCALE >= WARP_LANES)
         return TRIAL_FAULTS;
+    if (smaller == TRIAL_ENDS && expected_work(guesser, start, size) > MOST_BLOCK_WORK)
+        return TRIAL_TOO_LARGE;
     if (smaller != TRIAL_GOES_ON)
         return TRIAL_GOES_ON;
     /* Smaller sizes are no help to loops that do not depend on them. */

@@ -50,6 +50,21 @@ bool guess_is_idle(Instance *instance, const KernelChoices *choices, const Kerne
     return is_idle;
 }
 
+int64_t guess_work(Instance *instance, const KernelChoices *choices, const KernelPlan *plan) {
+    Program *program = program_of(instance, choices, plan);
+    Cursor *cursor = program ? cursor_new(program) : NULL;
+    int64_t fuel = TRIAL_FUEL;
+    Step step;
+    Error fault = {0};
+    if (cursor)
+        cursor_start_block(cursor, 0);
+    while (cursor && cursor_next(cursor, &fuel, &step, &fault) == RUN_STEP)
+        continue;
+    cursor_free(cursor);
+    program_free(program);
+    return TRIAL_FUEL - fuel;
+}
+
 /* Runs the start of the first and the last block, and of a few more if contents are guessed. */
 static Trial try_plan(Instance *instance, const KernelChoices *choices, const KernelPlan *usual,
                       bool has_contents, Error *fault) {
@@ -83,6 +98,8 @@ Trial guess_settle(Instance *instance, const KernelChoices *choices, KernelPlan 
     is_guess |= instance->survey->findings.follows_caller && !instance->option->typed;
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
         is_guess |= typed.guessed_shapes[shape];
+    for (int i = 0; i < instance->arguments.count; i++)
+        is_guess |= typed.guessed_values[i] && instance->arguments.items[i].steers;
     Trial best = is_guess ? TRIAL_FAULTS : TRIAL_ENDS;
     int64_t most_shared = USUAL_SHARED_LIMIT - kernel_facts(instance->kernel)->static_shared_bytes;
     while (best == TRIAL_FAULTS) {

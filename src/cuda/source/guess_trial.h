@@ -12,3 +12,5 @@ Trial guess_settle(Instance *instance, const KernelChoices *choices, KernelPlan 
                    Error *fault);
 /* Whether the blocks that it tries make no request. */
 bool guess_is_idle(Instance *instance, const KernelChoices *choices, const KernelPlan *plan);
+/* The instructions that the first block runs, as far as a trial goes. */
+int64_t guess_work(Instance *instance, const KernelChoices *choices, const KernelPlan *plan);
