@@ -353,6 +353,22 @@ static void a_kernels_name_may_be_overloaded(void **state) {
                    "Guessed arguments: n =");
 }
 
+static void a_macro_may_take_the_macro_that_makes_kernels(void **state) {
+    (void)state;
+#define DEFINE "#define DEFINE(NAME, T) __global__ void fill_##NAME(T *a) { *a = 1; }\n"
+#define ALL "#define ALL(F) F(f32, float) F(i32, int)\n"
+    Opened opened = open_kernel(DEFINE ALL "ALL(DEFINE)\n", NULL);
+    choose(&opened, "kernel=fill_i32");
+    assert_has(launch_of(&opened).text, "fill_i32<<<");
+    close_kernel(&opened);
+    assert_launch("#define ONE(NAME, T) __device__ T one_##NAME() { return 1; }\n" ALL "ALL(ONE)\n"
+                  "__global__ void k(int *a) { *a = one_i32(); }\nint main() { k<<<1, 32>>>(a); }",
+                  "k<<<1, 32>>>(a)");
+    assert_refused("#include \"types.h\"\n" DEFINE "ALL(DEFINE)\nint f() { return 0; }\n", NULL, 0,
+                   "under -I: types.h");
+    assert_refused("#include \"../kernels.h\"\nint f() { return 0; }\n", NULL, 0, "../kernels.h");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -381,6 +397,7 @@ int main(void) {
         cmocka_unit_test(a_neighbours_launch_that_fails_is_stated_and_replaced),
         cmocka_unit_test(a_flat_block_fills_its_square_tile),
         cmocka_unit_test(a_kernels_name_may_be_overloaded),
+        cmocka_unit_test(a_macro_may_take_the_macro_that_makes_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

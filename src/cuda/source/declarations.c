@@ -165,6 +165,22 @@ static void read_markers(const Unit *unit, Declaration *declaration) {
     }
 }
 
+/* In `FOR_ALL_TYPES(DEFINE_KERNEL)`, it is the argument that says what is made. */
+static void read_macro_arguments(const Unit *unit, Declaration *call) {
+    const CToken *tokens = unit->tokens.items, *name = &tokens[call->tokens.from];
+    if (name->kind != C_NAME || !is_mark(name + 1, '(') ||
+        unit->symbols.items[name->symbol].definition == NONE)
+        return;
+    TokenRun list = inside(tokens, call->tokens.from + 1);
+    for (TokenRun item; take_item(tokens, &list, &item);) {
+        if (item.to != item.from + 1 || tokens[item.from].kind != C_NAME)
+            continue;
+        const Symbol *argument = &unit->symbols.items[tokens[item.from].symbol];
+        call->is_kernel |= argument->marks_kernel;
+        call->for_device |= argument->marks_device;
+    }
+}
+
 static void define_declarators(Unit *unit, TokenRun list, Declaration *declaration) {
     const CToken *tokens = unit->tokens.items;
     for (TokenRun item; take_item(tokens, &list, &item);) {
@@ -303,6 +319,7 @@ static void classify(Unit *unit, Declaration *declaration) {
         note_integer_value(tokens, rest, declaration);
     } else {
         declaration->kind = DECLARATION_STATEMENT;
+        read_macro_arguments(unit, declaration);
     }
     read_markers(unit, declaration);
 }

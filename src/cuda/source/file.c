@@ -3,6 +3,7 @@
 
 #include "changes.h"
 #include "contents.h"
+#include "kernel_text.h"
 #include "web_page.h"
 #include "wrap.h"
 
@@ -144,7 +145,8 @@ static bool wrap_if_bare(Question *question, Error *error) {
     if (has_function || strstr(question->text, "<<<"))
         return error_lack(
             error, LACKS_KERNEL,
-            "there is no __global__ function in it, or in a header in its folder or under -I");
+            "there is no __global__ function in it, or in a header in its folder or under -I%s",
+            missing_headers(unit, QUOTED_HEADERS).text);
     char *wrapped = wrap_statements(question->text, error);
     if (!wrapped)
         return false;
