@@ -210,6 +210,13 @@ static void a_guess_shrinks_for_three_nested_loops(void **state) {
                   "k<<<1, 1>>>(a, b, 64, 64, 64)");
 }
 
+static void a_threads_tile_is_guessed_small(void **state) {
+    (void)state;
+    assert_assumes("template <int THREADS, int THREAD_M, int THREAD_TILE_N>\n"
+                   "__global__ void k(float *a) { a[threadIdx.x * THREAD_M * THREAD_TILE_N] = 1; }",
+                   "k<256, 4, 4>");
+}
+
 int main(void) {
     need_compiler();
     const struct CMUnitTest tests[] = {
@@ -227,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_zero_is_not_guessed_where_it_idles_the_kernel),
         cmocka_unit_test(a_guessed_block_is_a_whole_warp_for_matrices),
         cmocka_unit_test(a_guess_shrinks_for_three_nested_loops),
+        cmocka_unit_test(a_threads_tile_is_guessed_small),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

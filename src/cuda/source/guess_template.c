@@ -20,6 +20,9 @@ static const char *value_by_its_name(const CToken *tokens, TokenRun parameter, b
         return "8";
     if (is_like("*@(item|elem|vec|unroll|per_thread|perthread)*", word.text))
         return "4";
+    /* A thread's own tile, whose loops are unrolled: at 16 they take many seconds to compile. */
+    if (is_like("?(k)thread?(_)@([MNK]|tile*|size?(_)[MNKXY])", word.text))
+        return "4";
     if (is_like("*warp?(_)size*", word.text))
         return "32";
     if (is_like("@(*block*|*thread*|NT|BS|TPB)", word.text))
