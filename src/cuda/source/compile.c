@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-enum { NEWEST_DRIVER = 13000, LONGEST_QUOTED_NAME = 80 };
+enum { LONGEST_QUOTED_NAME = 80 };
 
 static const Survey *find_survey(KernelFile *file, const KernelChoices *choices,
                                  const CompileTarget *target, CompileFailure *failure) {
@@ -179,7 +179,7 @@ static CompileState ask(KernelFile *file, const KernelChoices *choices, const Ha
     file->wanted->choices = *choices;
     file->wanted->arch = hardware->arch;
     file->wanted->driver_version =
-        hardware->driver_version > 0 ? hardware->driver_version : NEWEST_DRIVER;
+        hardware->driver_version > 0 ? hardware->driver_version : NEWEST_CUDA;
     return COMPILE_WORKING;
 }
 
