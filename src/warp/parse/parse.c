@@ -4,6 +4,7 @@
 #include "coalex/warp/table.h"
 #include "parser.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -365,6 +366,7 @@ static Pattern *parse_or_free(Pattern *pattern, const Pattern *lender, Error *er
         pattern_free(pattern);
         return NULL;
     }
+    assert(pattern->node_count > 0); /* it has an access */
     Node *fitted = realloc(pattern->nodes, (size_t)pattern->node_count * sizeof(Node));
     if (fitted)
         pattern->nodes = fitted;
