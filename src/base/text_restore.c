@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\uFEFF"
-
 /* Without its line end. */
 typedef struct {
     const char *bytes;

@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STATIC_SHARED = 48 << 10 };
-
 static char *wrapped(const char *ptx, Error *error) {
     TextBuffer buffer;
     if (!text_buffer_begin(&buffer, error))
@@ -60,11 +58,11 @@ static const char *first_error(const char *log) {
  * sm_90a allow more. */
 static bool explain_refusal(const AssemblerInput *input, const char *log, Error *error) {
     int64_t shared = static_shared_bytes(log);
-    if (shared > MOST_STATIC_SHARED && !input->arch_specific)
+    if (shared > USUAL_SHARED_LIMIT && !input->arch_specific)
         return error_input(error,
                            "the kernel declares %.6g KiB of shared memory, and over %d KiB does "
                            "not compile; more must be dynamic (extern __shared__)",
-                           (double)shared / 1024, MOST_STATIC_SHARED / 1024);
+                           (double)shared / 1024, USUAL_SHARED_LIMIT / 1024);
     const char *line = first_error(log);
     if (!line)
         return error_work(error, "the assembler refused the kernel");

@@ -12,6 +12,8 @@
 #define MIB (INT64_C(1) << 20)
 #define GIB (INT64_C(1) << 30)
 
+#define BYTE_ORDER_MARK "\uFEFF"
+
 /* Short strings returned by value, to be used within the calling expression or copied. */
 typedef struct {
     char text[64];

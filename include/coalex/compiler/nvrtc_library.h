@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 
+/* Of a block. More must be dynamic, and a kernel has to ask the driver for it. */
+enum { USUAL_SHARED_LIMIT = 48 << 10 };
+
 typedef enum { OUTPUT_LOADABLE, OUTPUT_PTX } NvrtcOutput;
 
 /* The caller frees both. Either may be NULL. */

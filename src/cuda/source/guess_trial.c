@@ -8,12 +8,7 @@
 
 #include <sys/param.h>
 
-enum {
-    TRIAL_FUEL = 100000,
-    TRIAL_BLOCKS = 8,
-    USUAL_SHARED_LIMIT = 48 << 10,
-    USUAL_BUFFER_BYTES = 1 << 29
-};
+enum { TRIAL_FUEL = 100000, TRIAL_BLOCKS = 8, USUAL_BUFFER_BYTES = 1 << 29 };
 
 static Trial try_block(Cursor *cursor, Error *fault) {
     Trial best = TRIAL_ENDS;

@@ -1,10 +1,9 @@
 #include "load.h"
 
 #include "coalex/base/embedded.h"
+#include "coalex/compiler/nvrtc_library.h"
 
 #include <string.h>
-
-#define UNASKED_SHARED_BYTES (48 * KIB) /* a kernel has to ask for more */
 
 static const char *emptier_code(void) {
     return embedded_text("empty_l2.cuh");
@@ -75,7 +74,7 @@ static bool grant_shared_memory(const Run *run, Error *error) {
     if (bytes > most)
         return error_input(error, "a block takes %s bytes of shared memory, and this GPU allows %s",
                            word_count((double)bytes).text, word_count(most).text);
-    return bytes <= UNASKED_SHARED_BYTES ||
+    return bytes <= USUAL_SHARED_LIMIT ||
            driver_succeeded(
                driver.cuFuncSetAttribute(
                    run->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)dynamic),

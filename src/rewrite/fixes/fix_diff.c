@@ -10,8 +10,6 @@
 
 enum { CONTEXT_LINES = 3 };
 
-#define BYTE_ORDER_MARK "\uFEFF"
-
 /* What cleaning took from the user's file, and patch needs to find again. */
 typedef struct {
     const char *start, *line_end;
