@@ -58,6 +58,14 @@ static void a_gpu_that_is_too_old_is_told_so(void **state) {
     expect_failure(*state, "DOUBLE_ARCH=35", WORDS("needs compute capability 5.0", "has 3.5"));
 }
 
+static void a_gpu_older_than_nvrtc_is_told_what_to_install(void **state) {
+    enum { VOLTA = 70 };
+    if (nvrtc_open(CUDA_VERSION, VOLTA, &(Error){0})) /* this machine has one that serves it */
+        skip();
+    expect_failure(*state, "DOUBLE_ARCH=70", WORDS("no NVRTC for this GPU", "Install CUDA"));
+    assert_contains(run(*state, WORDS("doctor"), NULL, 0), "pip install");
+}
+
 static void compute_modes_are_named(void **state) {
     expect_failure(*state, "DOUBLE_MODE=2", WORDS("lets no program", "--compute-mode=DEFAULT"));
     expect_failure(*state, "DOUBLE_MODE=3", WORDS("one program at a time"));
@@ -117,6 +125,7 @@ int main(void) {
         SESSION_TEST(nvrtc_takes_the_builtins_beside_it),
         SESSION_TEST(a_gpu_newer_than_nvrtc_gets_ptx),
         SESSION_TEST(a_gpu_that_is_too_old_is_told_so),
+        SESSION_TEST(a_gpu_older_than_nvrtc_is_told_what_to_install),
         SESSION_TEST(compute_modes_are_named),
         SESSION_TEST(a_driver_that_cannot_start_gets_advice),
         SESSION_TEST(forcing_ptx_for_other_programs_does_no_harm),
